@@ -1,0 +1,1 @@
+"""Paths, URLs, path maps and compression."""

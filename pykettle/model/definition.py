@@ -1,0 +1,50 @@
+"""What jobs and transformations share."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from pykettle.model.connection import ConnectionDefinition
+from pykettle.model.settings import Settings, setting
+from pykettle.model.xml import Element
+
+
+class Parameter(Settings):
+    name: str = setting("name")
+    default: str = setting("default_value")
+    description: str = setting("description")
+
+
+class Note(Settings):
+    text: str = setting("note")
+    x: int = setting("xloc")
+    y: int = setting("yloc")
+    width: int = setting("width")
+    height: int = setting("heigth")
+
+
+class Node(Settings):
+    """A step or an entry, in its place on the canvas."""
+
+    name: str = setting("name")
+    type: str = setting("type")
+    description: str = setting("description")
+    x: int = setting("GUI/xloc", "xloc")
+    y: int = setting("GUI/yloc", "yloc")
+    # Its own settings: XML, which only its class knows how to read, or an instance of that class.
+    settings: Any = setting(read=lambda element: element)
+
+
+class Definition(Settings):
+    """A job or a transformation."""
+
+    kind: ClassVar[str]
+    extension: ClassVar[str]
+
+    name: str = setting("info/name", "name")
+    description: str = setting("info/description", "description")
+    parameters: list[Parameter] = setting("info/parameters/parameter", "parameters/parameter")
+    connections: list[ConnectionDefinition] = setting("connection")
+    shared_objects_file: str = setting("info/shared_objects_file", "shared_objects_file")
+    notes: list[Note] = setting("notepads/notepad")
+    path: Path = setting(default=Path(), read=lambda element: Path())
+    element: Element | None = setting(read=lambda element: element)
