@@ -1,0 +1,51 @@
+"""`pykettle run`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from pykettle.api import Level, load
+from pykettle.cli.console import Console, load_failure_status, run_to_end
+from pykettle.errors import LoadError
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a .kjb or a .ktr")
+    parser.add_argument("arguments", nargs="*", metavar="ARG", help="Kettle's positional arguments")
+    for flag, form, meaning in (
+        ("--param", "NAME=VALUE", "set a named parameter"),
+        ("--var", "NAME=VALUE", "set a variable"),
+        ("--connection", "NAME=URL", "point a Kettle connection at another database"),
+    ):
+        parser.add_argument(flag, type=assignment, action="append", default=[], metavar=form, help=meaning)
+    levels = "Nothing, Error, Minimal, Basic (the default), Detailed, Debug or Rowlevel"
+    parser.add_argument("--level", type=Level, default=Level.BASIC, help=levels)
+    parser.add_argument("--capture", type=Path, metavar="FILE", help="write the rows of each step to a JSON file")
+
+
+def assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not name or not equals:
+        raise argparse.ArgumentTypeError("it needs a name, then =, then a value")
+    return name, value
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    try:
+        flow = load(arguments.file)
+        flow.params.update(arguments.param)
+        flow.variables.update(arguments.var)
+        flow.connections.update(arguments.connection)
+        flow.options.level = arguments.level
+        if ignored := flow.params.keys() - {parameter.name for parameter in flow.definition.parameters}:
+            print(f"pykettle: ignored, as no such parameter is declared: {', '.join(sorted(ignored))}", file=sys.stderr)
+        capture = bool(arguments.capture) and flow.definition.kind == "transformation"
+        outcome = run_to_end(flow, Console.for_output(), arguments.arguments, capture)
+    except LoadError as error:
+        print(f"pykettle: {error}", file=sys.stderr)
+        return load_failure_status(is_job=not arguments.file.lower().endswith(".ktr"))
+    if arguments.capture:
+        from pykettle.cli.capture import write_capture
+
+        write_capture(outcome, flow.definition.name, arguments.capture)
+    return outcome.status

@@ -1,0 +1,123 @@
+"""The job walker."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from pykettle.engine.entry import Entry
+from pykettle.engine.preflight import require_support
+from pykettle.engine.registry import entries
+from pykettle.engine.result import Result
+from pykettle.engine.scope import Scope
+from pykettle.engine.variables import Variables
+from pykettle.errors import KettleError, Stopped
+from pykettle.model.job import EntryDefinition, Job, JobHop
+
+
+class _Visit(NamedTuple):
+    node: EntryDefinition
+    result: Result
+    hop: JobHop
+
+
+class JobRun(Scope):
+    definition: Job
+
+    def components(self) -> Iterator[Entry]:
+        return map(self._attach, self.definition.active_entries)
+
+    def _attach(self, node: EntryDefinition) -> Entry:
+        return self._settings_of(node).attached(self, node, Variables(self.variables))
+
+    def _settings_of(self, node: EntryDefinition) -> Entry:
+        return entries.settings_of(self.definition.find_entry(node.name) or node)  # all copies are the first one
+
+    def _execute(self) -> Result:
+        require_support(self)
+        if not (start := self.definition.start):
+            raise KettleError("the job has no START entry")
+        if not self.parent:
+            self.log.minimal("Start of job execution")
+        while True:
+            result = self._walk(_Visit(start, self.previous.copy(), JobHop()))
+            if self.stop.is_set or not entries.settings_of(start).repeats():
+                break
+        if not self.parent:
+            self.log.minimal("Job execution finished")
+        return result
+
+    def _walk(self, first: _Visit) -> Result:
+        """Depth first, in the order of the hops. The result is that of the last branch to run.
+
+        Kettle recurses, and logs that an entry has finished only once everything after it has. Here a name on the
+        stack stands for that line, so a turn of a loop costs a pointer for each entry.
+        """
+        stack: list[_Visit | str] = [first]
+        result = first.result
+        while stack:
+            visit = stack.pop()
+            if isinstance(visit, str):
+                self.log.basic(f"Finished job entry [{visit}] (result=[{str(result.ok).lower()}])")
+            elif not self.stop.is_set:
+                if visit is not first:
+                    self._announce(visit)
+                    stack.append(visit.node.name)
+                result = self._visit(visit)
+                onward = self._onward(visit.node, result)
+                if visit.node.parallel:
+                    self._walk_in_parallel(onward, result)
+                else:
+                    stack.extend(reversed(onward))
+                result.ok &= not result.errors
+        return result
+
+    def _announce(self, visit: _Visit) -> None:
+        self.log.basic(f"Starting entry [{visit.node.name}]")
+        for hooks in self.run.hooks:
+            hooks.hop_followed(self, visit.hop)
+
+    def _visit(self, visit: _Visit) -> Result:
+        result, entry = visit.result, None
+        try:
+            entry = self._attach(visit.node)
+            for hooks in self.run.hooks:
+                hooks.entry_started(entry)
+            entry.execute(result)
+        except Stopped:
+            result.fail()
+        except Exception as error:
+            where = f"{self.definition.path.name}, entry [{visit.node.name}]"
+            self.run.report(error, where, self.log.about(visit.node.name))
+            result.fail()
+        self.errors += result.errors
+        if entry:
+            for hooks in self.run.hooks:
+                hooks.entry_finished(entry, result)
+        return result
+
+    def _onward(self, node: EntryDefinition, result: Result) -> list[_Visit]:
+        """The hops to follow, each with its own copy of the result."""
+        visits = []
+        for hop, target in () if self.stop.is_set else self.definition.exits[node]:
+            if hop.unconditional or (self._settings_of(node).evaluates and hop.on_success == result.ok):
+                if self._settings_of(target).resets_errors:
+                    result.errors = 0  # for the later branches too, as in Kettle
+                visits.append(_Visit(target, result.copy(), hop))
+                visits[-1].result.entry_number += 1
+        return visits
+
+    def _walk_in_parallel(self, visits: list[_Visit], result: Result) -> None:
+        ends = [Result(errors=1) for _ in visits]
+
+        def walk(number: int) -> None:
+            ends[number] = self._walk(visits[number])
+
+        threads = []
+        for number, visit in enumerate(visits):
+            self._announce(visit)
+            threads.append(self.run.spawn(partial(walk, number), visit.node.name))
+            self.log.basic(f"Launched job entry [{visit.node.name}] in parallel.")
+        for thread in threads:
+            thread.join()
+        for end in ends:
+            result.add(end)

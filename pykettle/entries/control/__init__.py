@@ -1,0 +1,1 @@
+"""Entries that steer a job."""

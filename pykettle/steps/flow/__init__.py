@@ -1,0 +1,1 @@
+"""Steps that steer, hold or end the flow of rows."""

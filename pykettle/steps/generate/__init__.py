@@ -1,0 +1,1 @@
+"""Steps that make rows or values from nothing."""

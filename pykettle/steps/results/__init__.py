@@ -1,0 +1,1 @@
+"""Steps that trade rows, files and variables with the job."""
