@@ -1,19 +1,23 @@
 """What steps and job entries share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Self
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from pykettle.engine.log import Log
 from pykettle.engine.result import ResultFile
 from pykettle.engine.scope import Scope
 from pykettle.engine.variables import Variables
+from pykettle.errors import Stopped
 from pykettle.model.definition import Node
 from pykettle.model.passwords import decrypt
 from pykettle.model.settings import Setting, Settings
 
 if TYPE_CHECKING:
     from pykettle.engine.children import ChildReference
+
+T = TypeVar("T")
 
 
 class Component(Settings):
@@ -63,6 +67,24 @@ class Component(Settings):
 
     def path(self, name: str, writing: bool = False) -> Path:
         return self.run.path(name, writing)
+
+    def interruptibly(self, work: Callable[[], T]) -> T:
+        """Makes a blocking call that cannot be cancelled. On a stop it is left behind, to end by itself."""
+        outcome: SimpleQueue[tuple[Any, BaseException | None]] = SimpleQueue()
+
+        def attempt() -> None:
+            try:
+                outcome.put((work(), None))
+            except BaseException as error:
+                outcome.put((None, error))
+
+        self.stop.check()
+        with self.stop.on_stop(lambda: outcome.put((None, Stopped()))):
+            self.run.spawn(attempt, self.name)
+            value, error = outcome.get()
+        if error:
+            raise error
+        return value
 
     def result_file(self, path: Path, comment: str = "", kind: str = "GENERAL") -> ResultFile:
         return ResultFile(path, kind, self.name, self.scope.definition.name, comment, self.run.now())

@@ -1,11 +1,12 @@
 """The shapes that steps come in. A step picks one and writes only what is its own."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from pykettle.engine.spool import Spool
 from pykettle.engine.step import Step
 from pykettle.errors import KettleError, Unsupported, explain
-from pykettle.values import Batch, Layout, Problem, Row
+from pykettle.values import Batch, Layout, Problem, Row, Type, convert_value
 
 
 class SourceStep(Step):
@@ -94,13 +95,18 @@ class RowStep(StreamStep):
         """The rows to emit, in the layout `outgoing`. A KettleError or an OSError rejects the row."""
         raise NotImplementedError
 
+    def value(self, row: Row, field: str, type: Type = Type.STRING) -> Any:
+        """One of the row's values, converted as Kettle's getString, getInteger and so on do."""
+        position = self.incoming.index(field)
+        return convert_value(row[position], self.incoming[position].converted, type)
+
     def consume(self, batch: Batch) -> None:
         problems: dict[int, Problem] = {}
-        for rows in self.batched(self.outgoing.converted, self._results(batch, problems)):
+        for rows in self.batched(self.outgoing.converted, self._apply_rows(batch, problems)):
             self.emit(rows)
         self.reject(batch, problems)
 
-    def _results(self, batch: Batch, problems: dict[int, Problem]) -> Iterator[Row]:
+    def _apply_rows(self, batch: Batch, problems: dict[int, Problem]) -> Iterator[Row]:
         for position, row in enumerate(batch.rows()):
             self.stop.check()
             try:
