@@ -45,6 +45,7 @@ class Scope:
         self.service = Services(self, run.options.stand_ins)
         self.started = run.now()
         self.errors = 0
+        self.passed_parameters = {each.name: call.parameters.get(each.name, "") for each in definition.parameters}
         self.parameters = {each.name: call.parameters.get(each.name) or each.default for each in definition.parameters}
         self.variables = Variables(run.properties) if call.variables is None else call.variables
         self.variables.update(self._internal_variables() | self.parameters)
