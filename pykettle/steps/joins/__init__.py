@@ -1,0 +1,1 @@
+"""Steps that bring rows of several streams together."""

@@ -1,0 +1,1 @@
+"""Steps that sort rows or merge sorted ones."""

@@ -1,0 +1,136 @@
+"""Kettle's comparison of values, as keys that Polars orders and equates in the same way."""
+
+import ipaddress
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+import polars as pl
+
+from pykettle.errors import KettleError
+from pykettle.values.batch import Batch
+from pykettle.values.conventions import conventions
+from pykettle.values.convert import convert
+from pykettle.values.layout import Field, Layout
+from pykettle.values.problems import map_distinct
+from pykettle.values.types import Type
+
+_DIGITS = list("0123456789")
+_SIGNED_BYTES = bytes(byte ^ 0x80 for byte in range(256))
+
+
+def compare(left: pl.Series, left_field: Field, right: pl.Series, right_field: Field) -> pl.Series:
+    """-1, 0 or 1 for each row, never null. Either column may hold one value for all rows. May raise RowErrors.
+
+    Null equals null and is less than all else. A field that was sorted descending compares the other way round.
+    """
+    field = deciding_field(left_field, right_field)
+    ours, theirs = sort_key(left, left_field, field), sort_key(right, right_field, field)
+    signs = (ours > theirs).cast(pl.Int8) - (ours < theirs).cast(pl.Int8)
+    if signs.has_nulls():
+        signs = signs.fill_null(ours.is_not_null().cast(pl.Int8) - theirs.is_not_null().cast(pl.Int8))
+    return -signs if field.descending else signs
+
+
+def equal(left: pl.Series, left_field: Field, right: pl.Series, right_field: Field) -> pl.Series:
+    """The same as `compare(...) == 0`, but cheaper."""
+    field = deciding_field(left_field, right_field)
+    return sort_key(left, left_field, field).eq_missing(sort_key(right, right_field, field))
+
+
+def deciding_field(left: Field, right: Field) -> Field:
+    """The one whose type and flags a comparison goes by: the left, unless an Integer meets a Number."""
+    return right if (left.type, right.type) == (Type.INTEGER, Type.NUMBER) else left
+
+
+def sort_key(column: pl.Series, field: Field, like: Field | None = None) -> pl.Series:
+    """Values whose plain order, with null first, is Kettle's ascending order, and which are equal when Kettle's are.
+
+    A value's key does not depend on the rest of the column, so keys compare across batches. With `like`, the column
+    is compared as that field, and converted to its type.
+    """
+    like = like or field
+    if like.type is not field.type:
+        column = convert(column, field, like.type)
+    match like.type:
+        case Type.STRING:
+            return _text_key(column, like)
+        case Type.NUMBER:
+            return _number_key(column)
+        case Type.BIGNUMBER:
+            return _decimal_key(column)
+        case Type.BINARY:
+            return map_distinct(column, lambda data: len(data).to_bytes(4) + data.translate(_SIGNED_BYTES), pl.Binary())
+        case Type.INET:
+            return map_distinct(column, lambda text: f"{int(ipaddress.ip_address(text)):032x}", pl.String())
+        case Type.NONE | Type.SERIALIZABLE if column.count():
+            raise KettleError(f"field {like.name!r} is of type {like.type.value}, which cannot be compared")
+    return column
+
+
+def _text_key(column: pl.Series, field: Field) -> pl.Series:
+    if not conventions().empty_differs_from_null and (empty := column.str.len_bytes() == 0).any():
+        column = column.set(empty.fill_null(False), None)
+    column = convert(column, field, Type.STRING)
+    if column.str.len_bytes().sum() == column.str.len_chars().sum():  # all is ASCII
+        return column.str.to_lowercase() if field.case_insensitive else column
+    if field.case_insensitive:
+        column = column.str.replace_many(_odd_folds()).str.to_lowercase()
+    # Java goes by UTF-16 units, among which these characters come after the surrogates of an emoji.
+    return column.str.replace_all("[\ue000-\uffff]", "\U0010ffff$0")
+
+
+@cache
+def _odd_folds() -> dict[str, str]:
+    """Java ignores case a character at a time, by upper case and then lower. For these, lower case alone differs."""
+    characters = map(chr, [*range(0x2200), *range(0xA640, 0xA650)])
+    folds = {each: each.upper().lower() for each in characters if len(each.upper()) == 1}
+    return {each: fold for each, fold in folds.items() if fold != each.lower()} | {"İ": "i", "Σ": "σ"}
+
+
+def _number_key(column: pl.Series) -> pl.Series:
+    """The bits, since Java puts -0.0 before 0.0."""
+    bits = column.fill_nan(float("nan")).reinterpret(dtype=pl.Int64)
+    return (bits ^ (2**63 - 1)).zip_with((bits < 0).fill_null(False), bits)
+
+
+def _decimal_key(column: pl.Series) -> pl.Series:
+    """The length of the whole part, then the digits; for a negative number, their complement."""
+    digits = column.str.strip_chars_start("-0")
+    whole = digits.str.find(".", literal=True).fill_null(digits.str.len_bytes())
+    key = whole.cast(pl.String).str.zfill(7) + digits.str.replace(".", "", literal=True).str.strip_chars_end("0")
+    negative = (column.str.starts_with("-") & (key.str.len_bytes() > 7)).fill_null(False)
+    if not negative.any():
+        return key
+    return ("-" + key.str.replace_many(_DIGITS, _DIGITS[::-1]) + "~").zip_with(negative, key)
+
+
+class Keys:
+    """The fields by which rows are ordered or matched."""
+
+    def __init__(self, layout: Layout, fields: Iterable[int | str], like: Sequence[Field] | None = None) -> None:
+        """Each field is compared as its counterpart in `like`, if that is given."""
+        self.positions = [layout.index(field) for field in fields]
+        self.fields = [layout[at] for at in self.positions] if like is None else list(like)
+        self.descending = [field.descending for field in self.fields]
+
+    def of(self, batch: Batch) -> pl.DataFrame:
+        """A column of sort keys for each field; with no fields, one column that makes all rows equal."""
+        pairs = zip(self.positions, self.fields, strict=True)
+        keys = [sort_key(batch.column(at), batch.layout[at], like) for at, like in pairs]
+        keys = keys or [batch.constant(False, Type.BOOLEAN)]
+        return pl.DataFrame([key.alias(f"key{number}") for number, key in enumerate(keys)])
+
+    def order(self, keys: pl.DataFrame) -> pl.Series:
+        """The positions of the rows in sorted order. Equal rows stay as they came."""
+        descending = self.descending or [False]
+        by = pl.arg_sort_by(keys.columns, descending=descending, nulls_last=descending, maintain_order=True)
+        return keys.select(by).to_series()
+
+    def compare(self, left: Sequence[Any], right: Sequence[Any]) -> int:
+        """-1, 0 or 1 for two rows of keys."""
+        for ours, theirs, descending in zip(left, right, self.descending, strict=False):
+            if ours != theirs:
+                less = ours is None or (theirs is not None and ours < theirs)
+                return -1 if less != descending else 1
+        return 0
