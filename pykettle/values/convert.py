@@ -7,8 +7,10 @@ from typing import Any
 
 import polars as pl
 
+from pykettle.values.blanks import clean_cells
 from pykettle.values.conventions import conventions
 from pykettle.values.date_mask import date_mask
+from pykettle.values.digits import double_text
 from pykettle.values.layout import Field
 from pykettle.values.number_mask import number_mask
 from pykettle.values.problems import BadValue, map_distinct
@@ -36,10 +38,19 @@ def parse_value(text: str | None, field: Field) -> Any:
     return convert_value(text, field.with_(type=Type.STRING), field.type)
 
 
-def parse_cells(texts: pl.Series, field: Field, null_if: str = "") -> pl.Series:
+def parse_cells(
+    texts: pl.Series, field: Field, null_if: str = "", if_null: str = "", trim: Trim = Trim.NONE
+) -> pl.Series:
     """Text as typed in a grid or read from a text file: blanks, or the text `null_if`, mean no value."""
-    blank = texts.str.strip_chars_end(" ").str.to_lowercase() == null_if.lower()
-    return parse(texts.set(blank.fill_null(False), "" if field.type is Type.STRING else None), field)
+    return parse(clean_cells(texts, field.type, null_if, if_null, trim), field)
+
+
+def java_text(column: pl.Series, type: Type) -> pl.Series:
+    return map_distinct(column, lambda value: java_text_of(value, type), pl.String())
+
+
+def java_text_of(value: Any, type: Type) -> str:
+    return double_text(value) if type is Type.NUMBER else str(value).lower() if type is Type.BOOLEAN else str(value)
 
 
 def is_null(column: pl.Series, field: Field) -> pl.Series:

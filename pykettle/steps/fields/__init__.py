@@ -1,0 +1,1 @@
+"""Steps that choose, compute and change fields."""
