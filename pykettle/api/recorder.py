@@ -11,7 +11,7 @@ from pykettle.engine.transformation import TransformationRun
 from pykettle.errors import KettleError
 from pykettle.values import Batch
 
-StepKey = tuple[str, str]  # a transformation's name and a step's
+StepKey = tuple[str, str]  # a transformation's file name, without .ktr, and a step's name
 
 
 class Recorder(Hooks):
@@ -47,7 +47,7 @@ class Recorder(Hooks):
                 _add_counters(self._totals, scope)
                 for step in filter(self._captures, scope.wired_steps):
                     batches = self._written.pop(step, None) or _no_rows(step)
-                    self.batches.setdefault((scope.definition.name, step.name), []).extend(batches)
+                    self.batches.setdefault((scope.definition.path.stem, step.name), []).extend(batches)
 
     def _captures(self, step: Step) -> bool:
         return self._capture if isinstance(self._capture, bool) else step.name in self._capture
@@ -55,7 +55,7 @@ class Recorder(Hooks):
 
 def _add_counters(totals: dict[StepKey, Counters], transformation: TransformationRun) -> None:
     for step in transformation.wired_steps:
-        key = transformation.definition.name, step.name
+        key = transformation.definition.path.stem, step.name
         totals[key] = totals.get(key, Counters()) + step.counters
 
 

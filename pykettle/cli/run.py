@@ -47,5 +47,5 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.capture:
         from pykettle.cli.capture import write_capture
 
-        write_capture(outcome, flow.definition.name, arguments.capture)
+        write_capture(outcome, flow.definition.path.stem, arguments.capture)
     return outcome.status

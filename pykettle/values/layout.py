@@ -34,6 +34,8 @@ class Field:
     locale: str = ""  # of dates; empty is the run's, as for the next two
     zone: str = ""
     encoding: str = ""
+    gregorian_change: str = ""  # the first Gregorian day, as yyyy-MM-dd; empty is 1582-10-15
+    read_mask: str | None = None  # the mask that it was read with lazily; under any other, a Number prints 50 decimals
     origin: str = ""
     comment: str = ""
     stored_as: "Field | None" = None  # lazy conversion: the column still holds text, which this field describes
