@@ -1,0 +1,1 @@
+"""Users' JavaScript, Java and formulas."""

@@ -1,0 +1,1 @@
+"""JavaScript as Rhino ran it, on V8."""

@@ -1,0 +1,175 @@
+// Messages to and from Python, through a window of shared memory. wire.py tells their form.
+"use strict";
+
+const { knock, window } = globalThis;
+delete globalThis.knock;
+delete globalThis.window;
+const { parse, stringify } = JSON;
+const TAG = "\0";
+const SEPARATOR = 0xffff;
+const SAFE = BigInt(Number.MAX_SAFE_INTEGER);
+const header = new Int32Array(window, 0, 2);
+const pane = new Uint8Array(window, 8);
+
+// An array of cells that is to reach Python as a column of one of Kettle's types.
+class Column {
+  constructor(type, cells) {
+    this.type = type;
+    this.cells = cells;
+  }
+}
+
+// The message being written or read. One buffer serves all, since each is done with before the next begins.
+let bytes = new Uint8Array(1 << 16);
+let units = new Uint16Array(bytes.buffer);
+let end = 0;
+
+function reserve(more) {
+  if (end + more + 8 > bytes.length) {
+    const larger = new Uint8Array(2 ** Math.ceil(Math.log2(end + more + 8)));
+    larger.set(bytes.subarray(0, end));
+    bytes = larger;
+    units = new Uint16Array(bytes.buffer);
+  }
+}
+
+function exchange() {
+  for (let at = 0; at < end; at += pane.length) {
+    const part = bytes.subarray(at, Math.min(at + pane.length, end));
+    pane.set(part);
+    header[0] = part.length;
+    header[1] = end;
+    knock();
+  }
+  end = 0;
+  reserve(header[1]);
+  for (;;) {
+    bytes.set(pane.subarray(0, header[0]), end);
+    end += header[0];
+    if (header[0] === header[1]) return;
+    header[0] = 0;
+    knock();
+  }
+}
+
+// Writing
+
+// Room for `count` numbers, and its span.
+function block(Type, count) {
+  const size = count * Type.BYTES_PER_ELEMENT;
+  reserve(size + 8);
+  const start = (end + 7) & ~7;
+  end = start + size;
+  return [new Type(bytes.buffer, start, count), [start, end]];
+}
+
+function numbers(Type, cells, convert) {
+  const [array, span] = block(Type, cells.length);
+  for (let row = 0; row < cells.length; row++) array[row] = convert(cells[row]);
+  return span;
+}
+
+// Null if a cell holds the separator.
+function texts(cells) {
+  let size = cells.length - 1;
+  for (let row = 0; row < cells.length; row++) size += cells[row] == null ? 0 : cells[row].length;
+  const [array, span] = block(Uint16Array, size);
+  for (let row = 0, at = 0; row < cells.length; row++) {
+    if (row) array[at++] = SEPARATOR;
+    const text = cells[row] ?? "";
+    for (let i = 0, length = text.length; i < length; i++) {
+      if ((array[at++] = text.charCodeAt(i)) === SEPARATOR) return null;
+    }
+  }
+  return span;
+}
+
+const DTYPES = { Integer: "Int64", Date: "Int64", Number: "Float64", Boolean: "Boolean", Timestamp: "Int128", Binary: "Binary" };
+
+function pack({ type, cells }) {
+  const dtype = DTYPES[type] ?? "String";
+  let kind, data;
+  if (dtype === "Binary" || !cells.length) data = null;
+  else if (dtype === "String") [kind, data] = ["texts", texts(cells)];
+  else if (dtype === "Int128") [kind, data] = ["bigints", texts(cells.map((cell) => `${cell ?? 0}`))];
+  else if (dtype === "Boolean") [kind, data] = ["flags", numbers(Uint8Array, cells, (cell) => (cell ? 1 : 0))];
+  else if (dtype === "Int64" && cells.some((cell) => typeof cell === "bigint")) {
+    [kind, data] = ["longs", numbers(BigInt64Array, cells, (cell) => BigInt(cell ?? 0))];
+  } else [kind, data] = ["doubles", numbers(Float64Array, cells, (cell) => cell ?? 0)];
+  if (!data) return { [TAG]: "cells", dtype, cells };
+  const nulls = cells.some((cell) => cell == null) ? numbers(Uint8Array, cells, (cell) => (cell == null ? 1 : 0)) : null;
+  return { [TAG]: kind, dtype, data, nulls };
+}
+
+function replace(key) {
+  const value = this[key]; // as it was before any toJSON that a script put on a prototype
+  if (typeof value === "string") return value.toWellFormed();
+  if (typeof value === "bigint") return { [TAG]: "bigint", text: `${value}` };
+  if (value instanceof Column) return pack(value);
+  if (!(value instanceof Int8Array)) return value;
+  const [array, data] = block(Int8Array, value.length);
+  array.set(value);
+  return { [TAG]: "bytes", data };
+}
+
+function write(message) {
+  end = 0;
+  const json = stringify(message, replace);
+  const [array, [start]] = block(Uint16Array, json.length + 2);
+  for (let i = 0; i < json.length; i++) array[i] = json.charCodeAt(i);
+  array[json.length] = start;
+  array[json.length + 1] = start >>> 16;
+}
+
+// Reading
+
+function text(from, to) {
+  let found = "";
+  for (let at = from / 2; at < to / 2; at += 8192) {
+    found += String.fromCharCode.apply(null, units.subarray(at, Math.min(at + 8192, to / 2)));
+  }
+  return found;
+}
+
+const view = (Type, [from, to]) => new Type(bytes.buffer, from, (to - from) / Type.BYTES_PER_ELEMENT);
+
+function cellsOf(array, convert) {
+  const cells = new Array(array.length).fill(null);
+  for (let row = 0; row < array.length; row++) cells[row] = convert(array[row]);
+  return cells;
+}
+
+const READERS = {
+  doubles: (span) => cellsOf(view(Float64Array, span), (cell) => cell),
+  longs: (span) => cellsOf(view(BigInt64Array, span), (cell) => (-SAFE <= cell && cell <= SAFE ? Number(cell) : cell)),
+  flags: (span) => cellsOf(view(Uint8Array, span), (cell) => cell === 1),
+  texts: (span) => text(...span).split(String.fromCharCode(SEPARATOR)),
+  bigints: (span) => READERS.texts(span).map(BigInt),
+};
+
+// Puts columns and bytes in their places. A reviver would visit every cell.
+function unpack(value) {
+  if (value === null || typeof value !== "object") return value;
+  const kind = value[TAG];
+  if (kind === undefined) {
+    for (const key of Object.keys(value)) value[key] = unpack(value[key]);
+    return value;
+  }
+  if (kind === "cells") return value.cells.map(unpack);
+  if (kind === "bytes") return view(Int8Array, value.data).slice();
+  const cells = READERS[kind](value.data);
+  if (value.nulls) {
+    const nulls = view(Uint8Array, value.nulls);
+    for (let row = 0; row < cells.length; row++) if (nulls[row]) cells[row] = null;
+  }
+  return cells;
+}
+
+exports.Column = Column;
+
+exports.ask = (message) => {
+  write(message);
+  exchange();
+  const json = text(units[end / 2 - 2] + units[end / 2 - 1] * 65536, end - 4);
+  return json.includes('"\\u0000"') ? unpack(parse(json)) : parse(json);
+};
