@@ -1,0 +1,1 @@
+"""Entries that call web services."""

@@ -1,0 +1,1 @@
+"""HTTP, mail and file transfer, as steps and entries share them."""
