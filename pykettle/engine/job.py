@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from threading import Thread
 from typing import NamedTuple
 
 from pykettle.engine.entry import Entry
@@ -18,6 +19,14 @@ class _Visit(NamedTuple):
     node: EntryDefinition
     result: Result
     hop: JobHop
+
+
+class _Fork(NamedTuple):
+    """An entry's parallel branches. Each ends by putting its result in `ends`, which are then added to the entry's."""
+
+    result: Result
+    threads: list[Thread]
+    ends: list[Result]
 
 
 class JobRun(Scope):
@@ -52,22 +61,24 @@ class JobRun(Scope):
         Kettle recurses, and logs that an entry has finished only once everything after it has. Here a name on the
         stack stands for that line, so a turn of a loop costs a pointer for each entry.
         """
-        stack: list[_Visit | str] = [first]
+        stack: list[_Visit | _Fork | str] = [first]
         result = first.result
         while stack:
             visit = stack.pop()
             if isinstance(visit, str):
                 self.log.basic(f"Finished job entry [{visit}] (result=[{str(result.ok).lower()}])")
+            elif isinstance(visit, _Fork):
+                result = self._join(visit, result)
             elif not self.stop.is_set:
                 if visit is not first:
                     self._announce(visit)
                     stack.append(visit.node.name)
                 result = self._visit(visit)
                 onward = self._onward(visit.node, result)
-                if visit.node.parallel:
-                    self._walk_in_parallel(onward, result)
+                if visit.node.parallel and onward:  # the last branch stays in this thread
+                    stack += self._fork(onward[:-1], result), onward[-1]
                 else:
-                    stack.extend(reversed(onward))
+                    stack += reversed(onward)
                 result.ok &= not result.errors
         return result
 
@@ -106,18 +117,24 @@ class JobRun(Scope):
                 visits[-1].result.entry_number += 1
         return visits
 
-    def _walk_in_parallel(self, visits: list[_Visit], result: Result) -> None:
-        ends = [Result(errors=1) for _ in visits]
+    def _fork(self, visits: list[_Visit], result: Result) -> _Fork:
+        fork = _Fork(result, [], [Result(errors=1) for _ in visits])
 
         def walk(number: int) -> None:
-            ends[number] = self._walk(visits[number])
+            fork.ends[number] = self._walk(visits[number])
 
-        threads = []
         for number, visit in enumerate(visits):
             self._announce(visit)
-            threads.append(self.run.spawn(partial(walk, number), visit.node.name))
+            fork.threads.append(self.run.spawn(partial(walk, number), visit.node.name))
             self.log.basic(f"Launched job entry [{visit.node.name}] in parallel.")
-        for thread in threads:
+        return fork
+
+    @staticmethod
+    def _join(fork: _Fork, last_end: Result) -> Result:
+        """A branch that ends false without errors does not fail the whole."""
+        for thread in fork.threads:
             thread.join()
-        for end in ends:
-            result.add(end)
+        for end in fork.ends if last_end is fork.result else [*fork.ends, last_end]:
+            fork.result.add(end)
+        fork.result.ok &= not fork.result.errors
+        return fork.result

@@ -8,6 +8,7 @@ from typing import Any
 
 from pykettle.engine.hooks import Hooks
 from pykettle.engine.log import Level, Sink
+from pykettle.model.repository import Repository
 
 
 @dataclass
@@ -15,6 +16,9 @@ class Options:
     variables: dict[str, str] = field(default_factory=dict)  # over those of kettle.properties
     connections: dict[str, str] = field(default_factory=dict)  # a Kettle connection's name -> the URL to use for it
     paths: dict[str, str] = field(default_factory=dict)  # a prefix such as C:\etl -> a folder
+    repository: Repository | None = None  # where children named by a repository path lie
+    working_folder: Path | None = None  # where relative file names start; by default the process's
+    read_kettle_properties: bool = True
     locale: str = ""  # empty is the machine's, as for the next two
     timezone: str = ""
     encoding: str = ""

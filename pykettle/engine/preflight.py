@@ -1,18 +1,33 @@
 """Refusing what pykettle cannot do before any row moves."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from weakref import WeakSet
 
 from pykettle.engine.component import Component
-from pykettle.engine.scope import Call, Scope
+from pykettle.engine.scope import DEEPEST, Call, Scope
 from pykettle.engine.variables import Variables, unresolved
 from pykettle.errors import KettleError, Refusal, Unsupported
 from pykettle.model.definition import Definition
 
 
+class _Passed(WeakSet[Definition]):
+    """The definitions that a run has checked as they started."""
+
+    def __init__(self, run: object) -> None:
+        super().__init__()
+
+
 def require_support(scope: Scope) -> None:
-    """Checks a file and every child whose name is known by now. The others are checked when they start."""
-    if refusals := list(dict.fromkeys(_refusals_below(scope))):
-        raise Unsupported(refusals)
+    """Checks a file and every child whose name is known by now.
+
+    A child is checked again when it first starts, since only then do its variables have their real values.
+    """
+    passed = scope.run.service(_Passed)
+    if scope.definition not in passed:
+        if refusals := [refusal for each in components_below(scope) for refusal in refusals_of(each)]:
+            raise Unsupported(dict.fromkeys(refusals))
+        passed.add(scope.definition)
 
 
 def refusals_of(component: Component) -> list[Refusal]:
@@ -24,22 +39,17 @@ def refusals_of(component: Component) -> list[Refusal]:
         return []  # what fails in Kettle too must fail at the same moment, not now
 
 
-def _refusals_below(scope: Scope) -> Iterator[Refusal]:
-    if scope.definition in scope.run.checked:
-        return
-    scope.run.checked.add(scope.definition)
-    for component in scope.components():
-        yield from refusals_of(component)
-        for reference in component.children():
-            try:
-                if not unresolved(str(reference)):
-                    yield from _refusals_below(_unstarted(reference.load(scope), component))
-            except (KettleError, OSError):
-                continue  # a missing or broken child fails its caller when that runs
-
-
-def _unstarted(definition: Definition, caller: Component) -> Scope:
+def components_below(scope: Scope, seen: set[Definition] | None = None) -> Iterator[Component]:
+    """The steps or entries that can run, and those of every child whose name is known; each file once."""
     from pykettle.engine.launch import scope_for
 
-    call = Call(caller, Variables(caller.variables), parameters=caller.variables)
-    return scope_for(caller.run, definition, call)
+    seen = set() if seen is None else seen
+    seen.add(scope.definition)
+    for component in scope.components():
+        yield component
+        for reference in component.children() if scope.depth < DEEPEST else ():
+            with suppress(KettleError, OSError):  # a missing or broken child fails its caller when that runs
+                if not unresolved(str(reference)) and (child := reference.load(scope)) not in seen:
+                    variables = Variables(component.variables | dict(reference.parameters))
+                    call = Call(component, variables, parameters=variables)
+                    yield from components_below(scope_for(scope.run, child, call), seen)

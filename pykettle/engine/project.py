@@ -2,11 +2,16 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pykettle.engine.options import Options
-from pykettle.errors import LoadError
+from pykettle.engine.system import find_configuration, kettle_folder
+from pykettle.errors import LoadError, Unsupported
+from pykettle.files.paths import locate
+from pykettle.model.repository import Repository
+from pykettle.model.xml import Element, read_xml
 
 FILE_NAME = "pykettle.toml"
 _SETTINGS = {
@@ -16,19 +21,22 @@ _SETTINGS = {
     "replace_characters": bool,
     "batch_rows": int,
     "memory_mb": int,
+    "repository": str,
 }
 _KINDS = {str: "text", bool: "true or false", int: "a number above 0", dict: "a table"}
 _TABLES = ("variables", "connections", "paths")
 _SECRET_NAME = re.compile("pass|pwd|secret|token|key", re.IGNORECASE)
 
 
-def project_options(kettle_file: Path) -> Options:
+def project_options(kettle_file: Path, environment: Mapping[str, str] = os.environ) -> Options:
     """The options of the nearest pykettle.toml, beside the file or above it."""
     path = next((folder / FILE_NAME for folder in kettle_file.parents if (folder / FILE_NAME).is_file()), None)
     options = Options(project_file=path)
-    for key, value in read_toml(path, options.secrets).items() if path else ():
+    for key, value in read_toml(path, options.secrets, environment).items() if path else ():
         if key in _TABLES and isinstance(value, dict):
             setattr(options, key, _flattened(value))
+        elif key == "repository" and path and isinstance(value, str):
+            options.repository = _repository_at(_beside(path, value), path, {})
         elif key in _SETTINGS and type(value) is _SETTINGS[key] and (type(value) is not int or value > 0):
             setattr(options, key, value)
         elif key in _SETTINGS or key in _TABLES:
@@ -41,16 +49,45 @@ def project_options(kettle_file: Path) -> Options:
     return options
 
 
-def read_toml(path: Path, secrets: list[str]) -> dict[str, Any]:
+def named_repository(name: str) -> Repository:
+    """The repository of that name in repositories.xml; else that of the pykettle.toml at or above the working folder."""
+    listed = {known.lower(): element for known, element in listed_repositories().items()}.get(name.lower())
+    options = project_options(Path.cwd() / FILE_NAME)
+    if listed is not None and (folder := listed.findtext("base_directory")):
+        return _repository_at(folder, "repositories.xml", options.paths)
+    if options.repository:
+        return options.repository
+    if listed is None:
+        raise LoadError(f"there is no repository {name!r} in repositories.xml, here or in {kettle_folder()}")
+    raise Unsupported(
+        f"the repository {name!r}, which is in a database or on a server. Export it to XML, run `pykettle unpack`, "
+        "and give that folder as its base_directory in repositories.xml"
+    )
+
+
+def listed_repositories() -> dict[str, Element]:
+    path = find_configuration("repositories.xml")
+    return {each.findtext("name") or "": each for each in read_xml(path).findall("repository")} if path else {}
+
+
+def _repository_at(folder: str, source: object, path_map: Mapping[str, str]) -> Repository:
+    if not (root := locate(folder, path_map)).is_dir():
+        raise LoadError(f"{source}: the repository {root} is not a folder")
+    return Repository(root)
+
+
+def read_toml(path: Path, secrets: list[str], environment: Mapping[str, str] = os.environ) -> dict[str, Any]:
     """A TOML file with each ${env:NAME} filled in. The values of names that suggest a secret go into `secrets`."""
     import tomllib
 
     def from_environment(found: re.Match[str]) -> str:
-        if found[1] not in os.environ:
-            raise LoadError(f"{path} needs the environment variable {found[1]}, which is not set")
+        try:
+            value = environment[found[1]]
+        except KeyError:
+            raise LoadError(f"{path} needs the environment variable {found[1]}, which is not set") from None
         if _SECRET_NAME.search(found[1]):
-            secrets.append(os.environ[found[1]])
-        return os.environ[found[1]]
+            secrets.append(value)
+        return value
 
     def filled(value: Any) -> Any:
         if isinstance(value, dict):

@@ -1,7 +1,7 @@
 """What a job entry or a transformation hands to the next."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pykettle.values import Batch
@@ -39,14 +39,15 @@ class Result:
     errors: int = 0
     exit_status: int = 0  # of the last shell command
     files_retrieved: int = 0
-    entry_number: int = 0
+    entry_number: int = 0  # how many hops lead to the entry from the root job's START
     stopped: bool = False
     lines: Counters = field(default_factory=Counters)
     rows: list[Batch] = field(default_factory=list)  # their layouts may differ
     files: dict[Path, ResultFile] = field(default_factory=dict)
 
     def copy(self) -> "Result":
-        return replace(self, lines=replace(self.lines), rows=list(self.rows), files=dict(self.files))
+        copied = {"lines": Counters(**vars(self.lines)), "rows": list(self.rows), "files": dict(self.files)}
+        return Result(**vars(self) | copied)
 
     def succeed(self) -> None:
         self.ok, self.errors = True, 0

@@ -39,6 +39,7 @@ class Scope:
         self.parent: Scope | None = call.caller.scope if call.caller else None
         self.depth: int = self.parent.depth + 1 if self.parent else 0
         if self.depth > DEEPEST:
+            run.stop.set()  # or a file that calls itself twice would go on for ever by its failure hops
             raise KettleError(f"{definition.path} is called more than {DEEPEST} levels deep; does it call itself?")
         self.log: Log = (call.log or (call.caller or run).log).about(definition.name)
         self.stop = StopSignal()
@@ -52,10 +53,12 @@ class Scope:
 
     def _internal_variables(self) -> dict[str, str]:
         prefix, path = f"Internal.{self.definition.kind.title()}", self.definition.path
-        folder = url_of(path.parent)
+        repository = self.run.options.repository
+        directory = repository.directory_of(path) if repository else None
+        folder = directory or url_of(path.parent)
         return {
             f"{prefix}.Name": self.definition.name,
-            f"{prefix}.Filename.Name": path.name,
+            f"{prefix}.Filename.Name": "" if directory else path.name,
             f"{prefix}.Filename.Directory": folder,
             f"{prefix}.Repository.Directory": folder,
             "Internal.Entry.Current.Directory": folder,
@@ -63,8 +66,8 @@ class Scope:
 
     @property
     def jobs_above(self) -> list["Scope"]:
-        """The parent job, the grandparent job and so on up to the root job."""
-        if not self.parent:
+        """The parent job, the grandparent job and so on up to the root job. A job that a step runs has none."""
+        if not self.parent or (self.definition.kind, self.parent.definition.kind) == ("job", "transformation"):
             return []
         return [self.parent] * (self.parent.definition.kind == "job") + self.parent.jobs_above
 

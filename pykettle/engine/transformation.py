@@ -28,9 +28,10 @@ class TransformationRun(Scope):
         self.result = Result()  # steps add rows and files to it
         self.sets_result_rows = False  # even none: they replace the previous result's
         self.initialised = False
+        self.safely_stopped = False
+        self._prepared = False
         self.wired_steps: list[Step] = []
-        self._draining = threading.Timer(_DRAIN_SECONDS, lambda: self._stop_steps(self.steps))
-        self._draining.daemon = True
+        self._draining: threading.Timer | None = None
 
     @property
     def steps(self) -> list[Step]:
@@ -44,13 +45,28 @@ class TransformationRun(Scope):
     def copies_of(self, step_name: str) -> list[Step]:
         return [step for step in self.steps if step.name.lower() == step_name.lower()]
 
+    def safe_stop(self) -> None:
+        """Stops the steps that make rows. The others finish with the rows that are on their way."""
+        self.safely_stopped = True
+        self._stop_steps([step for step in self.steps if not step.channels_in()])
+
+    def prepare(self) -> bool:
+        """Opens the steps, and tells whether all did. A mapping does so early, along with its parent's steps."""
+        if not self._prepared:
+            self._prepared = True
+            require_support(self)
+            self.log.basic(f"Dispatching started for transformation [{self.definition.name}]")
+            with self.stop.on_stop(partial(self._stop_steps, self.steps)):
+                self.initialised = self._open_steps()
+            for step in self.steps if self.initialised else ():
+                step.worker.join()
+        return self.initialised
+
     def _execute(self) -> Result:
-        require_support(self)
-        self.log.basic(f"Dispatching started for transformation [{self.definition.name}]")
-        with self.stop.on_stop(partial(self._stop_steps, self.steps)):
-            if self._open_steps():
-                self.initialised = True
+        if self.prepare():
+            with self.stop.on_stop(partial(self._stop_steps, self.steps)):
                 self._process_steps()
+            self._count_lines()
         if self.errors and self.initialised:
             self.log.minimal("Transformation detected one or more steps with errors.")
         self.result.errors = self.errors or int((self.caller or self.run).stop.is_set)
@@ -69,17 +85,23 @@ class TransformationRun(Scope):
         return True
 
     def _process_steps(self) -> None:
-        for step in self.steps:
-            step.worker.join()
         threads = [self.run.spawn(partial(self._process, step), step.log.subject) for step in self.steps[1:]]
         for step in self.steps[:1]:
             self._process(step)
         for thread in threads:
             thread.join()
-        self._draining.cancel()
+        if self._draining:
+            self._draining.cancel()
+
+    def _count_lines(self) -> None:
+        for counted in self.definition.counted_steps:
+            counter = counted.counter.removeprefix("LINES_").lower()
+            total = sum(getattr(step.counters, counter) for step in self.copies_of(counted.step))
+            setattr(self.result.lines, counter, total)
 
     def _process(self, step: Step) -> None:
-        complete = self._guarded(step, step.process)
+        complete = not step.stop.is_set and self._guarded(step, step.process)
+        complete |= self.safely_stopped and not step.channels_in()
         self._close(step)  # first, so that the end of its rows tells the next step that they are committed
         self._summarise(step)
         with self.board.lock:
@@ -115,6 +137,8 @@ class TransformationRun(Scope):
             step.errors += 1
             self.errors += 1
             if self.errors == 1 and self.initialised:
+                self._draining = threading.Timer(_DRAIN_SECONDS, partial(self._stop_steps, self.steps))
+                self._draining.daemon = True
                 self._draining.start()
         after = self.definition.downstream_of(step.node)
         self._stop_steps([other for other in self.steps if other.node not in after and other is not step])

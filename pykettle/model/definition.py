@@ -22,6 +22,23 @@ class Note(Settings):
     height: int = setting("heigth")
 
 
+class CountedStep(Settings):
+    """A step whose line count stands for its whole transformation, in the log table and in the result."""
+
+    counter: str = setting("id")  # LINES_READ and so on
+    step: str = setting("subject")
+
+
+def _read_counted_steps(root: Element) -> list[CountedStep]:
+    counters = ("READ", "WRITTEN", "INPUT", "OUTPUT", "UPDATED", "REJECTED")
+    old_tags = ("read", "write", "input", "output", "update", "rejected")
+    found = [CountedStep.from_xml(element) for element in root.iterfind("info/log/trans-log-table/field")] or [
+        CountedStep(counter=f"LINES_{counter}", step=root.findtext(f"info/log/{tag}") or "")
+        for tag, counter in zip(old_tags, counters, strict=True)
+    ]
+    return [each for each in found if each.step and each.counter.startswith("LINES_")]
+
+
 class Node(Settings):
     """A step or an entry, in its place on the canvas."""
 
@@ -45,6 +62,7 @@ class Definition(Settings):
     parameters: list[Parameter] = setting("info/parameters/parameter", "parameters/parameter")
     connections: list[ConnectionDefinition] = setting("connection")
     shared_objects_file: str = setting("info/shared_objects_file", "shared_objects_file")
+    counted_steps: list[CountedStep] = setting("info/log", read=_read_counted_steps)
     notes: list[Note] = setting("notepads/notepad")
     path: Path = setting(default=Path(), read=lambda element: Path())
     element: Element | None = setting(read=lambda element: element)

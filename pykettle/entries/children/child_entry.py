@@ -1,11 +1,13 @@
 """What the Transformation and Job entries share."""
 
-from collections.abc import Iterable
-from typing import ClassVar
+import json
+from collections.abc import Iterable, Mapping
 
-from pykettle.engine import ChildReference, Entry, Result, Settings, setting
+from pykettle.engine import Result, Settings, setting
+from pykettle.engine.children import Caller
+from pykettle.entries.arguments import read_arguments, texts_of
+from pykettle.entries.log_file import LoggedEntry
 from pykettle.model.definition import Definition
-from pykettle.model.xml import Element
 from pykettle.values import Batch
 
 
@@ -17,40 +19,58 @@ class ParameterLine(Settings):
     def value_for(self, row: Batch | None) -> str:
         if not self.field.strip():
             return self.value
-        return row.text(self.field)[0] or "" if row and self.field in row.layout else ""
+        return (row and row.text(self.field)[0]) or ""
 
 
-def _read_arguments(element: Element) -> list[str]:
-    arguments: list[str] = []
-    while text := element.findtext(f"argument{len(arguments)}"):
-        arguments.append(text)
-    return arguments
-
-
-class ChildEntry(Entry):
-    child_kind: ClassVar[type[Definition]]
-
-    method: str = setting("specification_method")
-    filename: str = setting("filename", variables=True)
-    directory: str = setting("directory", variables=True)
-    child_name: str = setting("transname", "jobname", variables=True)
+class ChildEntry(LoggedEntry, Caller):
     for_every_row: bool = setting("exec_per_row")
-    arguments: list[str] = setting(variables=True, read=_read_arguments)
+    arguments: list[str] = setting("argument*", variables=True, read=read_arguments)
     arguments_from_row: bool = setting("arg_from_previous")
+    parameters_from_row: bool = setting("params_from_previous")
     parameters: list[ParameterLine] = setting("parameters/parameter")
     pass_all_parameters: bool = setting("parameters/pass_all_parameters", default=True)
+    run_configuration: str = setting("run_configuration", variables=True)
+    remote_server: str = setting("slave_server_name", variables=True)
+    clustered: bool = setting("cluster")
+
+    # These matter only on a remote server.
+    ignores = (
+        *("wait_until_finished", "follow_abort_remote", "logging_remote_work", "suppress_result_data"),
+        *("pass_export", "expand_remote_job"),
+    )
 
     def run_child(self, child: Definition, result: Result, row: Batch | None) -> None:
         """Runs the child once, and makes `result` what it leaves."""
         raise NotImplementedError
 
-    def children(self) -> Iterable[ChildReference]:
-        filename = "" if self.method == "rep_name" else self.filename
-        yield ChildReference(self.child_kind, filename, self.directory, self.child_name)
+    def unsupported(self) -> Iterable[str]:
+        if self.run_configuration:
+            if not self._is_configured_local():
+                yield f"the run configuration {self.run_configuration!r}, which the job does not define as local"
+        elif self.clustered:
+            yield "running a transformation on a cluster of Carte servers"
+        elif self.remote_server:
+            yield f"running a {self.child_kind.kind} on the remote server {self.remote_server!r}"
 
-    def execute(self, result: Result) -> None:
-        [reference] = self.children()
-        child = reference.load(self.scope)
+    def _is_configured_local(self) -> bool:
+        """Spoon embeds the run configurations that a job uses, as JSON among the job's attributes."""
+        if self.run_configuration.lower() == "pentaho local":
+            return True
+        root = self.scope.definition.element
+        for attribute in () if root is None else root.iterfind("attributes/group/attribute"):
+            if attribute.findtext("key") == self.run_configuration:
+                choices = json.loads(attribute.findtext("value") or "{}").get("children", [])
+                return any((choice.get("id"), choice.get("value")) == ("local", "Y") for choice in choices)
+        return False
+
+    def goes_by_name(self) -> bool:
+        return super().goes_by_name() or bool(self.run.options.repository and self.child_name)
+
+    def known_parameters(self) -> Mapping[str, str]:
+        return {line.name: line.value for line in self.parameters if line.value}
+
+    def execute_logged(self, result: Result) -> None:
+        child = self.load_child()
         if self.for_every_row:
             total = result.row_count
             for number, row in enumerate(result.each_row(), 1):
@@ -67,5 +87,5 @@ class ChildEntry(Entry):
 
     def child_arguments(self, row: Batch | None) -> list[str | None]:
         if self.arguments_from_row:
-            return [row.text(at)[0] for at in range(len(row.layout))] if row else []
-        return [*(self.arguments or self.scope.arguments)]
+            return texts_of(row) if row else []
+        return [*self.arguments] or [each and self.substitute(each) for each in self.scope.arguments]

@@ -1,7 +1,6 @@
 from pykettle.engine import Result, entry, setting
 from pykettle.engine.scope import Call
 from pykettle.engine.transformation import TransformationRun
-from pykettle.engine.variables import Variables
 from pykettle.entries.children.child_entry import ChildEntry
 from pykettle.model.definition import Definition
 from pykettle.model.transformation import Transformation
@@ -22,26 +21,15 @@ class RunTransformation(ChildEntry):
             result.rows = []
         if self.clear_files:
             result.files = {}
-        variables, parameters = self._hand_down(row)
-        transformation = TransformationRun(
-            self.run, child, Call(self, variables, parameters, self.child_arguments(row), result)
-        )
+        for line in self.parameters:
+            if line.name and line.field.strip():  # where the line has a value too, that replaces it below
+                self.variables[line.name] = line.value_for(row)
+        lines = [(line.name, line.value) for line in self.written.parameters]
+        variables, parameters = self.hand_down(lines, self.pass_all_parameters)
+        call = Call(self, variables, parameters, self.child_arguments(row), result)
+        transformation = TransformationRun(self.run, child, call)
         outcome = transformation.execute()
         result.clear_counts()
         result.add(outcome)
         if outcome.rows or transformation.sets_result_rows:
             result.rows = outcome.rows
-
-    def _hand_down(self, row: Batch | None) -> tuple[Variables, dict[str, str]]:
-        """The child's variables, and the values for its parameters."""
-        lines = [line for line in self.parameters if line.name]
-        for line in lines:
-            if line.value.strip():
-                self.variables[line.name] = line.value
-            elif line.field.strip():
-                self.variables[line.name] = line.value_for(row)
-        listed = {line.name: self.variables.get(line.name, "") for line in lines}
-        if self.pass_all_parameters:
-            return Variables(self.run.properties | self.variables | listed), self.variables | listed
-        inherited = {name: self.variables.get(name, value) for name, value in self.run.properties.copy().items()}
-        return Variables(inherited | listed), listed

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pykettle.engine import Entry, Result, entry, setting
 from pykettle.errors import KettleError
 from pykettle.values import Field, Type, parse_value
+from pykettle.values.regex import java_regex
 
 TextTest = Literal[
     "equal", "different", "contains", "notcontains", "startswith", "notstatwith", "endswith", "notendwith",
@@ -79,7 +80,7 @@ class SimpleEval(Entry):
             case "equal":
                 return text == self.operand or (self.source == "variable" and not self.operand and not self._is_set())
             case "regexp":
-                return bool(re.fullmatch(self.operand, text))
+                return bool(java_regex(self.operand).match(text))
             case "different":
                 return text != self.operand
             case "contains" | "notcontains":

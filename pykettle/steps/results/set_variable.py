@@ -2,6 +2,7 @@ from pykettle.engine import Settings, StreamStep, setting, step
 from pykettle.engine.variable_scopes import VariableScope, set_variable, shown
 from pykettle.errors import KettleError
 from pykettle.values import Batch, Field, Type, convert_value
+from pykettle.values.convert import java_text
 
 _PLAIN_DATE = Field("", Type.DATE, mask="yyyy/MM/dd HH:mm:ss.SSS")
 
@@ -45,7 +46,7 @@ class SetVariable(StreamStep):
             return row.text(name)[0]
         if type is Type.DATE:
             return convert_value(row.column(name)[0], _PLAIN_DATE, Type.STRING)
-        return row.column(name).cast(str)[0]
+        return java_text(row.column(name), type)[0]
 
     def _set(self, line: VariableLine, value: str) -> None:
         if not line.name:
