@@ -13,6 +13,9 @@ from pykettle.version import __version__
 
 COMMANDS = {
     "run": "run a job or a transformation",
+    "test": "run regression tests",
+    "unpack": "turn a repository's XML export into a folder",
+    "scripts": "write kitchen.sh and pan.sh into a folder",
 }
 
 

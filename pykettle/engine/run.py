@@ -36,7 +36,6 @@ class Run:
         self.random = random.Random(options.seed)
         self.errors: deque[str] = deque(maxlen=_ERRORS_KEPT)
         self.refusals: list[Refusal] = []
-        self.checked: set[Definition] = set()
         self._loaded: dict[Path, tuple[object, Definition]] = {}
         for secret in options.secrets:
             self.log.secrets.add(secret)

@@ -42,7 +42,7 @@ class Step(Component):
     run_state = (
         *Component.run_state,
         *("copy_number", "copy_count", "counters", "errors", "done", "cleanup", "worker", "input", "output"),
-        *("error_hop", "incoming", "outgoing"),
+        *("error_hop", "taps", "incoming", "outgoing"),
     )
     error_code: ClassVar[str | None] = None  # on the error hop, for a Problem that has none
     mixes_layouts: ClassVar[bool] = False  # it takes each batch in its own layout, not in that of the first
@@ -61,6 +61,7 @@ class Step(Component):
         self.input = Input(self, [])
         self.output = Output([], distributes=True)
         self.error_hop: ErrorHop | None = None
+        self.taps: list[Channel] = []  # they get every row too: how a parent reads a step of its sub-transformation
         self._streams: dict[str, Input] = {}
         self._targets: dict[str, Output] = {}
         self._emitted_layout: Layout | None = None
@@ -112,6 +113,8 @@ class Step(Component):
             self.stop.check()
             for hooks in self.run.hooks:
                 hooks.rows_written(self, part)
+            for tap in self.taps:
+                tap.put(part)
             self.counters.written += output.send(part)
 
     def attempt(self, work: Callable[[Batch], object], batch: Batch) -> None:

@@ -134,7 +134,7 @@ class Setting:
         if self.choices:
             return self.choices.get(text.lower(), self._item_default)
         if self.kind is bool:
-            return text.upper() in ("Y", "T", "TRUE")  # steps and entries differ in which they write
+            return text.upper() in ("Y", "YES", "T", "TRUE")  # steps and entries differ in which they write
         try:
             return self.kind(text)
         except ValueError:

@@ -105,7 +105,7 @@ def parse_content_type(header: str) -> tuple[str, str | None]:
     return message.get_content_type(), message.get_content_charset()
 
 
-def form(pairs: Pairs, charset: str = "UTF-8") -> str:
+def form(pairs: Iterable[tuple[str, str | None]], charset: str = "UTF-8") -> str:
     """As Java's URLEncoder writes it. A null value leaves its name alone."""
 
     def escaped(text: str) -> str:
