@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Self
 
+import polars as pl
+
 from pykettle.version import __version__
 
 
@@ -69,6 +71,10 @@ class Secrets:
         if self._pattern:
             text = self._pattern.sub("***", text)
         return self._IN_URL.sub(r"\1\2***", text)
+
+    def hide_in(self, texts: pl.Series) -> pl.Series:
+        suspects = texts.str.contains_any([*self._known, "@", "password=", "pwd="], ascii_case_insensitive=True).arg_true()
+        return texts.clone().scatter(suspects, [*map(self.hide, texts.gather(suspects))]) if len(suspects) else texts
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from pykettle.engine.services import Services
 from pykettle.engine.stopping import StopSignal
 from pykettle.engine.system import read_system
 from pykettle.errors import KettleError, Refusal, Unsupported, explain
-from pykettle.files.paths import locate
+from pykettle.files.paths import is_remote, locate, password_in, shown
 from pykettle.model.definition import Definition
 from pykettle.model.loading import load_definition
 from pykettle.values.conventions import active
@@ -62,9 +62,12 @@ class Run:
 
     def path(self, name: str, writing: bool = False) -> Path:
         """The file that a name in a Kettle file means. `writing` covers creating, changing and deleting."""
+        self.log.secrets.add(password_in(name))
         path = locate(name, self.options.paths)
-        if writing:
-            self.permit("write", str(path))
+        if is_remote(path):
+            self.permit("transfer", shown(path))
+        elif writing:
+            self.permit("write", shown(path))
         return path
 
     def load(self, path: Path) -> Definition:

@@ -44,7 +44,7 @@ def read_system(options: Options) -> tuple[Variables, Conventions]:
             "os.version": platform.release(),
             "path.separator": os.pathsep,
             "user.country": country,
-            "user.dir": os.getcwd(),
+            "user.dir": str(options.working_folder or Path.cwd()),
             "user.home": str(Path.home()),
             "user.language": language,
             "user.name": _user_name(),
@@ -56,7 +56,7 @@ def read_system(options: Options) -> tuple[Variables, Conventions]:
             "Internal.Slave.Server.Name": "slave-trans-name",
         }
     )
-    if path := find_configuration("kettle.properties"):
+    if options.read_kettle_properties and (path := find_configuration("kettle.properties")):
         for name, value in parse_properties(path.read_text("latin-1")).items():  # as Java reads such a file
             properties[name] = properties.substitute(value)
     properties.update(options.variables)
