@@ -223,7 +223,7 @@ def quote_replacement(text: str) -> str:
 
 
 def matches_each(texts: pl.Series, patterns: pl.Series) -> pl.Series:
-    """Whether each text matches the pattern in its own row."""
+    """Whether each text matches the pattern in its own row, or the only one."""
     return by_value(
         texts,
         patterns,

@@ -307,7 +307,7 @@ class Parser:
                 return known
             if _is_known(script := f"Script={name.title()}"):
                 return script
-        self._fail(f"there is no class of characters {written}")
+        return self._fail(f"there is no class of characters {written}")
 
     def _range(self, first: int, last: int) -> Chars:
         ranges = [(first, last)]

@@ -134,6 +134,8 @@ def by_value(
     dtype: pl.DataType,
 ) -> pl.Series:
     """For an operation whose argument must be a constant: `whole` for each argument if they are few, else `single`."""
+    if len(arguments) == 1 and arguments[0] is not None and column.count():
+        return whole(column, arguments[0])
     distinct = only(arguments, column.is_not_null()).drop_nulls().unique()
     if len(distinct) > _FEW_VALUES:
         return map_rows([column, arguments], single, dtype)

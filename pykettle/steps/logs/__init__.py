@@ -1,0 +1,1 @@
+"""Steps that tell about the rows that pass."""

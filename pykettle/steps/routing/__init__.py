@@ -1,0 +1,1 @@
+"""Steps that choose where rows go."""
