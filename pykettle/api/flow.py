@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TypedDict, Unpack
 
 from pykettle.api.execution import Execution
@@ -12,6 +13,7 @@ from pykettle.engine.options import Options
 from pykettle.engine.project import project_options
 from pykettle.engine.scope import Call
 from pykettle.files.paths import locate
+from pykettle.model.converted import load_converted
 from pykettle.model.definition import Definition
 from pykettle.model.loading import load_definition
 
@@ -70,9 +72,14 @@ class Flow:
 
 
 def load(path: str | os.PathLike[str]) -> Flow:
-    """Reads a .kjb or a .ktr, and the pykettle.toml beside or above it. Raises LoadError."""
+    """Reads a .kjb, a .ktr or a converted .py, and the pykettle.toml beside or above it. Raises LoadError."""
     file = locate(os.fspath(path), {})
-    return Flow(load_definition(file), project_options(file))
+    return flow_of(file, project_options(file))
+
+
+def flow_of(file: Path, options: Options) -> Flow:
+    options.converted = file.suffix == ".py"
+    return Flow(load_converted(file) if options.converted else load_definition(file), options)
 
 
 def run(path: str | os.PathLike[str], **given: Unpack[RunOptions]) -> Outcome:

@@ -14,6 +14,8 @@ from pykettle.version import __version__
 COMMANDS = {
     "run": "run a job or a transformation",
     "test": "run regression tests",
+    "check": "say what can run and what is left to do, without running anything",
+    "convert": "write Kettle files as Python",
     "unpack": "turn a repository's XML export into a folder",
     "scripts": "write kitchen.sh and pan.sh into a folder",
 }

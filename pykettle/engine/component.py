@@ -11,7 +11,7 @@ from pykettle.engine.scope import Scope
 from pykettle.engine.variables import Variables
 from pykettle.errors import Stopped
 from pykettle.model.definition import Node
-from pykettle.model.passwords import decrypt
+from pykettle.model.passwords import decrypt, require_set
 from pykettle.model.settings import Setting, Settings
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Component(Settings):
 
     def attached(self, scope: Scope, node: Node, variables: Variables) -> Self:
         def substitute(text: str, setting: Setting) -> str:
-            text = variables.substitute(text) if setting.variables else text
+            text = require_set(variables.substitute(text)) if setting.variables else text
             if setting.role == "password":
                 scope.log.secrets.add(text := decrypt(text))
             return text

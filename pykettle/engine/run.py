@@ -17,8 +17,10 @@ from pykettle.engine.stopping import StopSignal
 from pykettle.engine.system import read_system
 from pykettle.errors import KettleError, Refusal, Unsupported, explain
 from pykettle.files.paths import is_remote, locate, password_in, shown
+from pykettle.model.converted import converted_name, load_converted
 from pykettle.model.definition import Definition
 from pykettle.model.loading import load_definition
+from pykettle.model.passwords import Secret
 from pykettle.values.conventions import active
 
 T = TypeVar("T")
@@ -70,15 +72,26 @@ class Run:
             self.permit("write", shown(path))
         return path
 
+    def file_of(self, path: Path) -> Path | None:
+        """The file that holds this job or transformation. A converted run takes its children converted too."""
+        choices = [converted_name(path), path] if self.options.converted else [path]
+        return next((file for file in choices if file.is_file()), None)
+
     def load(self, path: Path) -> Definition:
         """A file's definition, parsed again only if the file has changed."""
-        status = path.stat() if path.is_file() else None
-        version = status and (status.st_mtime, status.st_size)
+        file = self.file_of(path)
+        version = file and ((status := file.stat()).st_mtime, status.st_size)
         if path not in self._loaded or self._loaded[path][0] != version:
-            self._loaded[path] = version, self.adapt(load_definition(path))
+            self._loaded[path] = (
+                version,
+                self.adapt(load_converted(file) if file and file != path else load_definition(path)),
+            )
         return self._loaded[path][1]
 
     def adapt(self, definition: Definition) -> Definition:
+        for _, value in definition.walk() if self.options.converted else ():
+            if isinstance(value, Secret):
+                self.log.secrets.add(value)
         for hooks in self.hooks:
             definition = hooks.adapt(definition)
         return definition

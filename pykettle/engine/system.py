@@ -1,6 +1,5 @@
 """What Kettle takes from the machine: Java's system properties, kettle.properties, the locale and the zone."""
 
-import codecs
 import getpass
 import locale
 import os
@@ -8,13 +7,14 @@ import platform
 import tempfile
 import warnings
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from pykettle.engine.options import Options
 from pykettle.engine.variables import Variables
-from pykettle.errors import LoadError
+from pykettle.errors import KettleError, LoadError
 from pykettle.model.properties import parse_properties
 from pykettle.values import Conventions
+from pykettle.values.charsets import codec
+from pykettle.values.zones import is_known
 
 
 def kettle_folder() -> Path:
@@ -30,9 +30,11 @@ def read_system(options: Options) -> tuple[Variables, Conventions]:
     language, _, country = (options.locale or _machine_locale()).replace("-", "_").partition("_")
     zone, encoding = options.timezone or _machine_zone(), options.encoding or locale.getencoding()
     try:
-        ZoneInfo(zone), codecs.lookup(encoding)
-    except (LookupError, ValueError):
-        raise LoadError(f"the time zone {zone!r} or the encoding {encoding!r} is not known") from None
+        codec(encoding)
+    except KettleError as error:
+        raise LoadError(str(error)) from None
+    if not is_known(zone):
+        raise LoadError(f"the time zone {zone!r} is not known; set timezone in pykettle.toml, as in Asia/Shanghai")
     properties = Variables(
         {
             "file.encoding": encoding,
@@ -61,7 +63,7 @@ def read_system(options: Options) -> tuple[Variables, Conventions]:
             properties[name] = properties.substitute(value)
     properties.update(options.variables)
     return properties, Conventions(
-        f"{language}_{country}".strip("_"), zone, encoding, options.replace_characters, properties
+        f"{language}_{country}".strip("_"), zone, encoding, options.replace_characters, properties, options.clock
     )
 
 

@@ -14,6 +14,7 @@ Role = Literal[
     "info_step",  # a step that this one reads apart from its main input
     "target_step",  # a step that this one sends chosen rows to
     "input_field",  # a field that the main input must have, unless the setting is empty
+    "sets_variable",  # the name of a variable or a parameter that it gives a value
     "connection",
     "sql",
     "script",
@@ -70,6 +71,10 @@ class Setting:
         if isinstance(annotation, str):  # a group that nests itself
             return eval(annotation, vars(inspect.getmodule(self.owner)))
         return annotation
+
+    @property
+    def reads_itself(self) -> bool:
+        return self._read is not None
 
     @cached_property
     def is_list(self) -> bool:

@@ -1,12 +1,14 @@
 """Batches as ordinary Polars frames, with names and natural types, for users' own code."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from pykettle.errors import KettleError
 from pykettle.values.batch import Batch
-from pykettle.values.conventions import conventions
 from pykettle.values.layout import Field, Layout
 from pykettle.values.types import NANOS_PER_MILLI, Type
+from pykettle.values.zones import java_zone
 
 _DECIMAL_DIGITS = 38
 
@@ -24,16 +26,19 @@ def _natural(column: pl.Series, type: Type) -> pl.Series:
         assert isinstance(whole, int) and isinstance(scale, int)
         return column.cast(pl.Decimal(_DECIMAL_DIGITS, scale)) if whole + scale <= _DECIMAL_DIGITS else column
     if type is Type.DATE:
-        return _local(column.cast(pl.Datetime("ms", "UTC")))
+        return java_zone().to_local(column).cast(pl.Datetime("ms"))
     if type is Type.TIMESTAMP:
-        if (nanos := column.cast(pl.Int64, strict=False)).null_count() == column.null_count():
-            return _local(nanos.cast(pl.Datetime("ns", "UTC")))
-        return _local(pl.select(pl.lit(column) // 1000).to_series().cast(pl.Int64).cast(pl.Datetime("us", "UTC")))
+        local = _shifted(column, java_zone().to_local)
+        if (nanos := local.cast(pl.Int64, strict=False)).null_count() == column.null_count():
+            return nanos.cast(pl.Datetime("ns"))
+        return pl.select(pl.lit(local) // 1000).to_series().cast(pl.Int64).cast(pl.Datetime("us"))
     return column
 
 
-def _local(instants: pl.Series) -> pl.Series:
-    return instants.dt.convert_time_zone(conventions().zone).dt.replace_time_zone(None)
+def _shifted(nanos: pl.Series, shift: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Nanoseconds moved between local time and UTC by a function that works on milliseconds."""
+    millis = pl.select(pl.lit(nanos) // NANOS_PER_MILLI).to_series().cast(pl.Int64)
+    return pl.select(pl.lit(nanos) + pl.lit(shift(millis) - millis).cast(pl.Int128) * NANOS_PER_MILLI).to_series()
 
 
 def from_frame(frame: pl.DataFrame, like: Layout | None = None) -> Batch:
@@ -53,12 +58,12 @@ def _stored(column: pl.Series, known: Type | None) -> tuple[Type, pl.Series]:
         moments = column.cast(pl.Datetime("ms")) if dtype == pl.Date else column
         assert isinstance(moments.dtype, pl.Datetime)
         unit = moments.dtype.time_unit
-        if not moments.dtype.time_zone:
-            moments = moments.dt.replace_time_zone(conventions().zone, ambiguous="latest")
+        to_instant = (lambda millis: millis) if moments.dtype.time_zone else java_zone().to_instant
         if known is Type.DATE or (unit == "ms" and known is not Type.TIMESTAMP):
-            return Type.DATE, moments.dt.epoch("ms")
-        nanos = {"ms": NANOS_PER_MILLI, "us": 1000, "ns": 1}[unit]
-        return Type.TIMESTAMP, pl.select(pl.lit(moments.dt.epoch(unit)).cast(pl.Int128) * nanos).to_series()
+            return Type.DATE, to_instant(moments.dt.epoch("ms"))
+        scale = {"ms": NANOS_PER_MILLI, "us": 1000, "ns": 1}[unit]
+        nanos = pl.select(pl.lit(moments.dt.epoch(unit)).cast(pl.Int128) * scale).to_series()
+        return Type.TIMESTAMP, _shifted(nanos, to_instant)
     if dtype.is_decimal():
         return Type.BIGNUMBER, column.cast(pl.String)
     if dtype == pl.Null or (known and known.dtype == dtype == pl.String):

@@ -1,0 +1,1 @@
+"""A plain function as a step."""
