@@ -1,5 +1,6 @@
 """The job walker."""
 
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from threading import Thread
@@ -9,9 +10,11 @@ from pykettle.engine.entry import Entry
 from pykettle.engine.preflight import require_support
 from pykettle.engine.registry import entries
 from pykettle.engine.result import Result
-from pykettle.engine.scope import Scope
+from pykettle.engine.run import Run
+from pykettle.engine.scope import Call, Scope
 from pykettle.engine.variables import Variables
 from pykettle.errors import KettleError, Stopped
+from pykettle.model.definition import Definition
 from pykettle.model.job import EntryDefinition, Job, JobHop
 
 
@@ -32,6 +35,10 @@ class _Fork(NamedTuple):
 class JobRun(Scope):
     definition: Job
 
+    def __init__(self, run: Run, definition: Definition, call: Call) -> None:
+        super().__init__(run, definition, call)
+        self.trail: deque[tuple[str, bool, int]] = deque(maxlen=1000)  # the last entries: name, verdict, time
+
     def components(self) -> Iterator[Entry]:
         return map(self._attach, self.definition.active_entries)
 
@@ -48,7 +55,9 @@ class JobRun(Scope):
         if not self.parent:
             self.log.minimal("Start of job execution")
         while True:
-            result = self._walk(_Visit(start, self.previous.copy(), JobHop()))
+            first = self.previous.copy()
+            first.hops_taken += isinstance(self.caller, Entry)
+            result = self._walk(_Visit(start, first, JobHop()))
             if self.stop.is_set or not entries.settings_of(start).repeats():
                 break
         if not self.parent:
@@ -101,6 +110,7 @@ class JobRun(Scope):
             self.run.report(error, where, self.log.about(visit.node.name))
             result.fail()
         self.errors += result.errors
+        self.trail.append((visit.node.name, result.ok, self.run.now()))
         if entry:
             for hooks in self.run.hooks:
                 hooks.entry_finished(entry, result)
@@ -114,7 +124,7 @@ class JobRun(Scope):
                 if self._settings_of(target).resets_errors:
                     result.errors = 0  # for the later branches too, as in Kettle
                 visits.append(_Visit(target, result.copy(), hop))
-                visits[-1].result.entry_number += 1
+                visits[-1].result.hops_taken += 1
         return visits
 
     def _fork(self, visits: list[_Visit], result: Result) -> _Fork:

@@ -39,7 +39,8 @@ class Result:
     errors: int = 0
     exit_status: int = 0  # of the last shell command
     files_retrieved: int = 0
-    entry_number: int = 0  # how many hops lead to the entry from the root job's START
+    hops_taken: int = 0  # since the root job's START
+    entry_number: int = 0  # `hops_taken` as of the last transformation, job or shell entry
     stopped: bool = False
     lines: Counters = field(default_factory=Counters)
     rows: list[Batch] = field(default_factory=list)  # their layouts may differ

@@ -6,13 +6,8 @@ from contextlib import contextmanager
 
 from pykettle.engine import Entry, Level, Result, setting
 from pykettle.engine.log import LogLine
+from pykettle.entries.stamps import stamp
 from pykettle.errors import KettleError, Unsupported
-from pykettle.values import Field, Type, convert_value
-
-
-def time_stamp(entry: Entry, mask: str) -> str:
-    """The time now, for a file's name."""
-    return convert_value(entry.run.now(), Field("", Type.DATE, mask=mask), Type.STRING)
 
 
 class LoggedEntry(Entry):
@@ -31,6 +26,7 @@ class LoggedEntry(Entry):
         raise NotImplementedError
 
     def execute(self, result: Result) -> None:
+        result.entry_number = result.hops_taken
         if not self.logs_to_file:
             self.execute_logged(result)
             return
@@ -46,8 +42,8 @@ class LoggedEntry(Entry):
     @contextmanager
     def _log_file(self, result: Result) -> Iterator[None]:
         name = self.log_name
-        name += f"_{time_stamp(self, 'yyyyMMdd')}" if self.log_adds_date else ""
-        name += f"_{time_stamp(self, 'HHmmss')}" if self.log_adds_time else ""
+        name += f"_{stamp(self.run.now(), 'yyyyMMdd')}" if self.log_adds_date else ""
+        name += f"_{stamp(self.run.now(), 'HHmmss')}" if self.log_adds_time else ""
         name += f".{self.log_extension}" if self.log_extension else ""
         if not name:
             raise KettleError("it is set to write a log file, but names none")

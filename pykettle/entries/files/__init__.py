@@ -1,0 +1,1 @@
+"""Entries that test, make, move and delete files."""
