@@ -4,6 +4,7 @@ import time
 from typing import TYPE_CHECKING
 
 from pykettle.engine.spool import Spool
+from pykettle.model.transformation import Partitioning
 from pykettle.values import Batch
 
 if TYPE_CHECKING:
@@ -19,8 +20,10 @@ class Channel:
     Callers hold the board's lock for all but `put`.
     """
 
-    def __init__(self, source: "Step", target: "Step") -> None:
+    def __init__(self, source: "Step", target: "Step", partitioning: Partitioning | None = None) -> None:
         self.source, self.target = source, target
+        self.partitioning = partitioning  # the target's, if rows are partitioned on their way here
+        self.sent = 0  # rows
         self.ended = False  # the source will send no more
         self.cut = False  # and it did not get to the end of its rows
         self.waiting_since = 0.0
@@ -37,6 +40,10 @@ class Channel:
         return self._queue.rows >= self._capacity
 
     @property
+    def has_room(self) -> bool:
+        return self._overflowing or not self.full
+
+    @property
     def exhausted(self) -> bool:
         return self.ended and not self._queue.rows
 
@@ -44,7 +51,8 @@ class Channel:
         worker = self.source.worker
         with worker.board.lock:
             self._capacity = max(self.source.batch_rows(batch.layout), _FEWEST_ROWS)
-            worker.wait(lambda: self._overflowing or not self.full, relief=self._overflow)
+            worker.wait(lambda: self.has_room, relief=self.overflow)
+            self.sent += batch.size
             if not self._abandoned:
                 if not self.rows:
                     self.waiting_since = time.monotonic()
@@ -66,5 +74,5 @@ class Channel:
         self._abandoned = True
         self._queue.close()
 
-    def _overflow(self) -> None:
+    def overflow(self) -> None:
         self._overflowing = True

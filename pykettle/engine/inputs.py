@@ -101,20 +101,28 @@ class Input:
             batch = batch.converted()
         if self._layout is None:
             self._layout = batch.layout
-        if batch.layout == self._layout or self._step.mixes_layouts:
+        if self._step.mixes_layouts:
             return batch
-        nulls = pl.Series([None]).new_from_index(0, batch.size)
-        try:
-            columns = [
-                nulls.cast(field.dtype) if at >= len(batch.layout) else _as_stored(batch, at, self._layout)
-                for at, field in enumerate(self._layout)
-            ]
-        except KettleError as error:
-            raise KettleError(
-                f"rows from [{channel.source.name}] have {batch.layout}, "
-                f"which does not fit {self._layout} of the rows before them: {error}"
-            ) from None
-        return Batch.of(self._layout, columns, batch.size)
+        return conformed(batch, self._layout, channel.source.name)
+
+
+def conformed(batch: Batch, layout: Layout, source_name: str) -> Batch:
+    """A step's rows in the layout of other rows, field by field in order."""
+    if batch.layout == layout:
+        return batch
+    try:
+        columns = [
+            _as_stored(batch, at, layout)
+            if at < len(batch.layout)
+            else batch.constant(None, (field.stored_as or field).type)
+            for at, field in enumerate(layout)
+        ]
+    except KettleError as error:
+        raise KettleError(
+            f"rows from [{source_name}] have {batch.layout}, "
+            f"which does not fit {layout} of the rows before them: {error}"
+        ) from None
+    return Batch.of(layout, columns, batch.size)
 
 
 def _as_stored(batch: Batch, at: int, layout: Layout) -> pl.Series:

@@ -14,8 +14,12 @@ _VIEW_BYTES = 16  # Polars holds this much for each text value besides its chara
 
 
 def bytes_of(batch: Batch) -> int:
-    texts = sum(dtype in (pl.String, pl.Binary) for dtype in batch.layout.dtypes)
-    return int(batch.frame.estimated_size()) + texts * _VIEW_BYTES * batch.size
+    return bytes_of_frame(batch.frame)
+
+
+def bytes_of_frame(frame: pl.DataFrame) -> int:
+    texts = sum(isinstance(dtype, pl.String | pl.Binary) for dtype in frame.dtypes)
+    return int(frame.estimated_size()) + texts * _VIEW_BYTES * frame.height
 
 
 class _Spilled(NamedTuple):

@@ -11,6 +11,25 @@ class Partitioning(Settings):
     schema: str = setting("schema_name")
     field: str = setting("field_name")
 
+    @property
+    def is_on(self) -> bool:
+        return self.method.lower() != "none"
+
+    @property
+    def mirrors(self) -> bool:
+        return self.method.lower() in ("mirror", "mirror to all partitions")
+
+    @property
+    def by_remainder(self) -> bool:
+        return self.method.lower() == "modpartitioner"
+
+
+class PartitionSchema(Settings):
+    name: str = setting("name")
+    ids: list[str] = setting("partition/id")
+
+    ignores = ("dynamic", "partitions_per_slave")  # they count only in a cluster
+
 
 class StepDefinition(Node):
     copies: str = setting("copies", default="1")
@@ -18,6 +37,10 @@ class StepDefinition(Node):
     custom_distribution: str = setting("custom_distribution")
     partitioning: Partitioning = setting("partitioning")
     drawn: bool = setting("GUI/draw", default=True)
+
+    @property
+    def balances_load(self) -> bool:
+        return self.custom_distribution.lower() == "loadbalance"
 
 
 class Hop(Settings):
@@ -46,6 +69,8 @@ class Transformation(Definition):
     steps: list[StepDefinition] = setting("step")
     hops: list[Hop] = setting("order/hop")
     error_handling: list[ErrorHandling] = setting("step_error_handling/error")
+    partition_schemas: list[PartitionSchema] = setting("info/partitionschemas/partitionschema")
+    unique_connections: bool = setting("info/unique_connections")  # "make the transformation transactional"
 
     @cached_property
     def _by_name(self) -> dict[str, StepDefinition]:
@@ -70,6 +95,11 @@ class Transformation(Definition):
     def error_handling_of(self, step: StepDefinition) -> ErrorHandling | None:
         handled = (each for each in self.error_handling if each.enabled and self.find_step(each.target))
         return next((each for each in handled if self.find_step(each.source) is step), None)
+
+    def partitions_of(self, step: StepDefinition) -> list[str]:
+        """The ids in the schema that a step names."""
+        wanted = step.partitioning.schema.lower()
+        return next((schema.ids for schema in self.partition_schemas if schema.name.lower() == wanted), [])
 
     def downstream_of(self, step: Node) -> set[Node]:
         found: set[Node] = set()

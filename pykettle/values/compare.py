@@ -68,10 +68,14 @@ def sort_key(column: pl.Series, field: Field, like: Field | None = None) -> pl.S
     return column
 
 
+def empty_as_null(texts: pl.Series) -> pl.Series:
+    if conventions().empty_differs_from_null or not (empty := texts.str.len_bytes() == 0).any():
+        return texts
+    return texts.set(empty.fill_null(False), None)
+
+
 def _text_key(column: pl.Series, field: Field) -> pl.Series:
-    if not conventions().empty_differs_from_null and (empty := column.str.len_bytes() == 0).any():
-        column = column.set(empty.fill_null(False), None)
-    column = convert(column, field, Type.STRING)
+    column = convert(empty_as_null(column), field, Type.STRING)
     if column.str.len_bytes().sum() == column.str.len_chars().sum():  # all is ASCII
         return column.str.to_lowercase() if field.case_insensitive else column
     if field.case_insensitive:
@@ -117,9 +121,12 @@ class Keys:
     def of(self, batch: Batch) -> pl.DataFrame:
         """A column of sort keys for each field; with no fields, one column that makes all rows equal."""
         pairs = zip(self.positions, self.fields, strict=True)
-        keys = [sort_key(batch.column(at), batch.layout[at], like) for at, like in pairs]
+        keys = [self._key(batch.column(at), batch.layout[at], like) for at, like in pairs]
         keys = keys or [batch.constant(False, Type.BOOLEAN)]
         return pl.DataFrame([key.alias(f"key{number}") for number, key in enumerate(keys)])
+
+    def _key(self, column: pl.Series, field: Field, like: Field) -> pl.Series:
+        return sort_key(column, field, like)
 
     def order(self, keys: pl.DataFrame) -> pl.Series:
         """The positions of the rows in sorted order. Equal rows stay as they came."""
@@ -134,3 +141,16 @@ class Keys:
                 less = ours is None or (theirs is not None and ours < theirs)
                 return -1 if less != descending else 1
         return 0
+
+
+class ExactKeys(Keys):
+    """The keys of a HashMap: case, blanks and a BigNumber's scale all count. Their order means nothing."""
+
+    def __init__(self, layout: Layout, fields: Iterable[int | str], empty_is_null: bool = True) -> None:
+        super().__init__(layout, fields)
+        self._empty_is_null = empty_is_null
+
+    def _key(self, column: pl.Series, field: Field, like: Field) -> pl.Series:
+        if field.type is Type.STRING and self._empty_is_null:
+            return empty_as_null(column)
+        return _number_key(column) if field.type is Type.NUMBER else column

@@ -45,6 +45,14 @@ def row_hash(hashes: Iterable[pl.Series], size: int) -> pl.Series:
     return reduce(lambda total, each: total * 31 + each, hashes, pl.repeat(1, size, dtype=pl.Int32, eager=True))
 
 
+def hash_map_bucket(hashes: pl.Series, entries: int | pl.Series, capacity: int = 16) -> pl.Series:
+    """Where a HashMap that has grown to so many entries keeps each. It lists them by bucket, then as they came."""
+    needed = np.maximum(np.asarray(entries) / 0.75, capacity)
+    buckets = (2 ** np.ceil(np.log2(needed))).astype(np.int64)
+    bits = hashes.to_numpy().view(np.uint32)
+    return pl.Series((bits ^ (bits >> 16)) & (buckets - 1))
+
+
 def _long_hash(column: pl.Series) -> pl.Series:
     values = column.fill_null(0).to_numpy()
     return pl.Series((values ^ (values >> 32)).astype(np.int32))

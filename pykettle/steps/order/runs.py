@@ -33,7 +33,7 @@ class Runs:
     def numbers(self, batch: Batch) -> pl.Series:
         """Each row's run, counted from 0 at the start of the stream."""
         before = self.count
-        return self.starts(batch).cast(pl.Int64).cum_sum() + (before - 1)
+        return (self.starts(batch).cast(pl.Int64).cum_sum() + (before - 1)).set_sorted()
 
 
 class PlaceInRun:

@@ -8,6 +8,7 @@ import polars as pl
 
 from pykettle.engine import Step
 from pykettle.engine.spool import Spool, bytes_of
+from pykettle.steps.order.cursor import Cursor
 from pykettle.values import Batch
 from pykettle.values.compare import Keys
 
@@ -74,38 +75,6 @@ class Sorter:
     def _merged(self, parts: list[tuple[int, Spool]]) -> Iterator[Batch]:
         rows = self._block_rows * max(_WIDEST_MERGE // (2 * len(parts)), 1)
         return merge_sorted([part.drain() for _, part in parts], self._keys, rows)
-
-
-class Cursor:
-    """The rows of a stream that have been read and not yet used, with their keys."""
-
-    def __init__(self, batches: Iterable[Batch], keys: Keys) -> None:
-        self._batches, self._keys = iter(batches), keys
-        self.ended = False
-        self.size = 0
-        self.rows: Batch
-        self.keys: pl.DataFrame
-
-    def fill(self, size: int) -> None:
-        """Reads until it holds that many rows, or all."""
-        read = []
-        missing = size - self.size
-        while missing > 0 and not self.ended:
-            if batch := next(self._batches, None):
-                read.append(batch)
-                missing -= batch.size
-            self.ended = batch is None
-        if read:
-            rows = Batch.concat(read)
-            keys = self._keys.of(rows)
-            self.rows = Batch.concat([self.rows, rows]) if self.size else rows
-            self.keys = pl.concat([self.keys, keys], rechunk=True) if self.size else keys
-            self.size = self.rows.size
-
-    def take(self, size: int) -> tuple[Batch, pl.DataFrame]:
-        taken = self.rows.slice(0, size), self.keys.head(size)
-        self.rows, self.keys, self.size = self.rows.slice(size), self.keys.slice(size), self.size - size
-        return taken
 
 
 def merge_sorted(streams: Sequence[Iterable[Batch]], keys: Keys, block_rows: int) -> Iterator[Batch]:
