@@ -30,7 +30,9 @@ class Console:
 
     def write(self, line: LogLine) -> None:
         with self._lock, suppress(BrokenPipeError):  # a reader that has left must not fail a load halfway
-            print(line, file=sys.stderr if line.level is Level.ERROR else sys.stdout, flush=True)
+            stream = sys.stderr if line.level is Level.ERROR else sys.stdout
+            stream.write(f"{line}\n")
+            stream.flush()
 
     def begin(self, flow: Flow) -> None:
         pass
@@ -52,7 +54,7 @@ def run_to_end(flow: Flow, console: Console, arguments: Sequence[str], capture: 
     program = "Kitchen" if flow.definition.kind == "job" else "Pan"
     log = Log(program, flow.options.level, tuple(flow.options.log), Secrets())
     signalled: list[float] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _stopping_signals():
         signal.signal(number, lambda *_: signalled.append(time.monotonic()))
     began, outcome = time.time(), None
     console.begin(flow)
@@ -65,6 +67,12 @@ def run_to_end(flow: Flow, console: Console, arguments: Sequence[str], capture: 
     finally:
         console.end(outcome)
     return outcome
+
+
+def _stopping_signals() -> list[signal.Signals]:
+    """A hang-up is one too, unless `nohup` says otherwise: child processes would not get it by themselves."""
+    hangs_up = sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL
+    return [signal.SIGINT, signal.SIGTERM, *([signal.SIGHUP] if hangs_up else [])]
 
 
 def _wait(execution: Execution, console: Console, signalled: list[float]) -> Outcome:

@@ -50,7 +50,7 @@ def project_options(kettle_file: Path, environment: Mapping[str, str] = os.envir
 
 
 def named_repository(name: str) -> Repository:
-    """The repository of that name in repositories.xml; else that of the pykettle.toml at or above the working folder."""
+    """The one of that name in repositories.xml; else that of the pykettle.toml at or above the working folder."""
     listed = {known.lower(): element for known, element in listed_repositories().items()}.get(name.lower())
     options = project_options(Path.cwd() / FILE_NAME)
     if listed is not None and (folder := listed.findtext("base_directory")):

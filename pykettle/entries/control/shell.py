@@ -75,7 +75,7 @@ class Shell(LoggedEntry):
 
 
 def _quoted(text: str | None) -> str:
-    """Kettle puts quotes around such a field although no shell will take them off, and scripts have come to expect it."""
+    """Kettle quotes a field although no shell will take the quotes off, and scripts have come to expect that."""
     if _WINDOWS:
         return text or ""
     if not text:

@@ -57,7 +57,7 @@ class ArchiveEntry(FileEntry):
 
 @entry("ZIP_FILE")
 class Zip(ArchiveEntry):
-    """Packs a file, or the matching files of a folder, into a zip archive. A failure leaves an old archive as it was."""
+    """Packs a file, or the matching files of a folder, into a zip archive. A failure leaves the old one whole."""
 
     archive: str = setting("zipfilename", variables=True, role="writes_file")
     source: str = setting("sourcedirectory", variables=True, role="reads_file")

@@ -26,9 +26,7 @@ class TransExecutor(Executor):
         lines = [(line.name, self._value(line, last, is_full)) for line in self.written.lines]
         variables, parameters = self.hand_down(lines, self.inherits)
         if self.inherits:  # an earlier run may have set some
-            variables.update(
-                {name: value for name, value in self.scope.variables.copy().items() if name not in dict(lines)}
-            )
+            variables.update(self.scope.variables | {name: parameters[name] for name, _ in lines if name})
         call = Call(self, variables, parameters, self.scope.arguments, Result(rows=rows), log)
         child = TransformationRun(self.run, self.child, call)
         result = child.execute()
