@@ -1,6 +1,7 @@
 """What a JVM keeps for the whole process, and pykettle for one run: locale, zone, encoding and Kettle's switches."""
 
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
@@ -12,6 +13,7 @@ class Conventions:
     encoding: str = "UTF-8"
     replace_characters: bool = False  # for those that do not decode or encode, as Kettle does
     properties: Mapping[str, str] = field(default_factory=dict)
+    clock: Callable[[], float] = time.time  # decides the century of a two-digit year
 
     def switch(self, name: str) -> bool:
         """A yes-or-no setting of kettle.properties."""

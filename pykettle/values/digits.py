@@ -1,5 +1,6 @@
 """Java's numbers as digits: the decimal that a double stands for, and the text that stores a BigNumber."""
 
+import itertools
 import math
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
@@ -24,20 +25,22 @@ def clamped(number: float) -> int:
 
 
 def decimal_of(number: float) -> Decimal:
-    """The digits that Java up to 18 prints for a finite double. From 2**53 on they are not always the fewest."""
+    """The digits that Java up to 18 prints for a finite double. They are not always the fewest that would do."""
     size = abs(number)
-    if size < 2**53:
+    is_power_of_two = math.frexp(size)[0] == 0.5
+    if size < 2**53 and not (is_power_of_two and size < 1e-7):
         return Decimal(repr(number))
-    if size < 2**63:
+    if 1 < size < 2**63:
         dropped = len(str(2 ** max(int(size).bit_length() - 55, 0))) - 1
         return Decimal(number).quantize(Decimal(f"1E{dropped}"), ROUND_HALF_UP, EXACT)
-    exact, margin = int(size), Fraction(math.ulp(size)) / (4 if math.frexp(size)[0] == 0.5 else 2)
-    unit = 10 ** (len(str(exact)) - 2)
-    while not (exact % unit < margin or unit - exact % unit <= margin):
-        unit //= 10
-    digits, rest = divmod(exact, unit)
-    digits += unit - rest <= margin and (rest >= margin or 2 * rest > unit)
-    return Decimal(digits * unit).copy_sign(Decimal(number))
+    margin = Fraction(math.ulp(size)) / (4 if is_power_of_two else 2)
+    for exponent in itertools.count(Decimal(size).adjusted() - 1, -1):  # add digits until only this double is near
+        unit = Fraction(10) ** exponent
+        digits, rest = divmod(Fraction(size), unit)
+        if rest < margin or unit - rest < margin:
+            break
+    digits += unit - rest < margin and (rest >= margin or (2 * rest, digits % 2) > (unit, 0))
+    return Decimal(f"{digits}E{exponent}").copy_sign(Decimal(number))
 
 
 def double_text(number: float) -> str:

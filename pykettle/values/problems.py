@@ -25,6 +25,10 @@ class BadValue(KettleError):
     """One value cannot be converted or computed."""
 
 
+class BadMask(BadValue):
+    """A mask that Java would refuse. As in Kettle, that shows only when a value needs it."""
+
+
 class RowErrors(KettleError):
     """Every row of a batch that fails at one point of a step, by position.
 
