@@ -5,7 +5,7 @@ import re
 
 import polars as pl
 
-from pykettle.values.number_columns import only
+from pykettle.values.columns import only
 from pykettle.values.problems import BadValue
 
 _BYTE = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"

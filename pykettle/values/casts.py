@@ -7,10 +7,10 @@ from typing import Any
 import polars as pl
 
 from pykettle.values.addresses import address_of, number_of
+from pykettle.values.columns import only, wide
 from pykettle.values.conventions import conventions
 from pykettle.values.conversion import Conversion
 from pykettle.values.digits import clamped, double_text, plain, wrapped
-from pykettle.values.number_columns import only, wide
 from pykettle.values.problems import BadValue
 from pykettle.values.types import NANOS_PER_MILLI, Type
 

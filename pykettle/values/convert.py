@@ -10,10 +10,10 @@ from pykettle.errors import KettleError, Unsupported
 from pykettle.values import charsets
 from pykettle.values.blanks import clean_cells, trim, trim_value
 from pykettle.values.casts import cast_between
+from pykettle.values.columns import only
 from pykettle.values.conventions import Conventions, conventions
 from pykettle.values.conversion import Conversion
 from pykettle.values.layout import Field
-from pykettle.values.number_columns import only
 from pykettle.values.problems import FEW_ROWS, BadValue, map_distinct
 from pykettle.values.reading import reader
 from pykettle.values.types import Trim, Type

@@ -6,9 +6,9 @@ from typing import Any
 import polars as pl
 
 from pykettle.values.calendar import LocalTime, day_number, weekday_of
+from pykettle.values.columns import only, wide
 from pykettle.values.date_mask import FRACTION, NUMBERS, DateMask, Part
 from pykettle.values.date_reader import match_name
-from pykettle.values.number_columns import only, wide
 from pykettle.values.types import NANOS_PER_MILLI
 from pykettle.values.zones import DAY, HOUR, MINUTE
 

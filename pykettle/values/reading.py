@@ -10,13 +10,14 @@ import polars as pl
 
 from pykettle.values.addresses import read_address, read_addresses
 from pykettle.values.calendar import instant
+from pykettle.values.columns import only
 from pykettle.values.conventions import conventions
 from pykettle.values.conversion import Conversion
 from pykettle.values.date_columns import read_dates
 from pykettle.values.date_mask import compile_date_mask, date_mask
 from pykettle.values.digits import EXACT, LONG_MAX, LONG_MIN, clamped, plain
 from pykettle.values.layout import Field
-from pykettle.values.number_columns import only, read_numbers
+from pykettle.values.number_columns import read_numbers
 from pykettle.values.number_mask import NumberMask, number_mask
 from pykettle.values.problems import BadValue
 from pykettle.values.types import NANOS_PER_MILLI, Type
@@ -60,7 +61,7 @@ def _number_reader(field: Field, target: Type) -> Conversion:
         if target is Type.BIGNUMBER:
             if written is not None and written.is_finite():
                 return plain(written if mask.multiplier == 1 else EXACT.divide(written, mask.multiplier))
-            return plain(Decimal(text)) if _BIG_DECIMAL.fullmatch(text) else None  # Kettle's second try
+            return big_decimal(text)  # Kettle's second try
         if written is None:
             return None
         number = _long_or_double(written, mask)
@@ -73,6 +74,11 @@ def _number_reader(field: Field, target: Type) -> Conversion:
     return Conversion(_or_fail(read, target, mask.pattern), lambda texts: read_numbers(texts, mask, target))
 
 
+def big_decimal(text: str) -> str | None:
+    """As Java's `new BigDecimal(text)`."""
+    return plain(Decimal(text)) if _BIG_DECIMAL.fullmatch(text) else None
+
+
 def _long_or_double(written: Decimal, mask: NumberMask) -> int | float:
     if written.is_finite() and written and LONG_MIN <= written <= LONG_MAX and written == int(written):
         whole, rest = divmod(int(written), mask.multiplier)
@@ -81,17 +87,22 @@ def _long_or_double(written: Decimal, mask: NumberMask) -> int | float:
     return float(written) / mask.multiplier
 
 
+def jdbc_timestamp(text: str) -> int | None:
+    """As Java's Timestamp.valueOf."""
+    if not (found := _JDBC_TIMESTAMP.fullmatch(text.strip())):
+        return None
+    year, month, day, hour, minute, second = map(int, found.groups()[:6])
+    millis = instant(year, month, day, ((hour * 60 + minute) * 60 + second) * 1000)
+    return millis * NANOS_PER_MILLI + int((found[7] or "").ljust(9, "0"))
+
+
 def _timestamp_reader(field: Field) -> Conversion:
     """Whatever the mask, Kettle first tries JDBC's form, leniently and in the run's zone."""
     mask = date_mask(field, Type.TIMESTAMP)
     jdbc_masks = [compile_date_mask("yyyy-MM-dd HH:mm:ss" + end, in_nanos=True) for end in (".SSSSSSSSS", "")]
 
     def read(text: str) -> int | None:
-        if not (found := _JDBC_TIMESTAMP.fullmatch(text.strip())):
-            return mask.parse(text)
-        year, month, day, hour, minute, second = map(int, found.groups()[:6])
-        millis = instant(year, month, day, ((hour * 60 + minute) * 60 + second) * 1000)
-        return millis * NANOS_PER_MILLI + int((found[7] or "").ljust(9, "0"))
+        return mask.parse(text) if (value := jdbc_timestamp(text)) is None else value
 
     def read_column(texts: pl.Series) -> pl.Series:
         is_jdbc = texts.str.contains(r"^\s*\d{4}-\d\d?-\d\d? .*:.*:[-+\d.]*\s*$")

@@ -7,13 +7,14 @@ from typing import Any
 import polars as pl
 
 from pykettle.values import charsets
+from pykettle.values.columns import only
 from pykettle.values.conventions import conventions
 from pykettle.values.conversion import Conversion
 from pykettle.values.date_columns import write_dates
 from pykettle.values.date_mask import DateMask, compile_date_mask, date_mask
 from pykettle.values.digits import double_text
 from pykettle.values.layout import Field
-from pykettle.values.number_columns import only, write_numbers
+from pykettle.values.number_columns import write_numbers
 from pykettle.values.number_mask import number_mask
 from pykettle.values.problems import map_distinct
 from pykettle.values.types import Type
