@@ -17,11 +17,19 @@ from pykettle.values.layout import Field
 from pykettle.values.problems import FEW_ROWS, BadValue, map_distinct
 from pykettle.values.reading import reader
 from pykettle.values.types import Trim, Type
-from pykettle.values.writing import writer
+from pykettle.values.writing import java_text, java_text_of, writer
 
 __all__ = [
-    *("convert", "convert_value", "converter", "is_null", "java_text", "java_text_of"),
-    *("parse", "parse_cells", "parse_value", "trim"),
+    "convert",
+    "convert_value",
+    "converter",
+    "is_null",
+    "java_text",
+    "java_text_of",
+    "parse",
+    "parse_cells",
+    "parse_value",
+    "trim",
 ]
 _TEXT = (Type.STRING, Type.NONE)
 
