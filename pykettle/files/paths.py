@@ -4,42 +4,121 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 from urllib.parse import unquote
 
 from pykettle.errors import KettleError
+from pykettle.files.archives import SCHEMES, Member
 
-_URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+]+:(//|[a-z]+:|/)")
-_WINDOWS = re.compile(r"[a-zA-Z]:(/|$)|//[^/]+/[^/]+")
+_URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+]+)://")
+_ARCHIVE = re.compile(rf"({'|'.join(SCHEMES)}):(.*?)(?:!([^!]*))?")
+_DRIVE = re.compile(r"[a-zA-Z]:(?=/|$)")
+_SHARE = re.compile(r"//([^/]+)/[^/]+")
+_PASSWORD = re.compile(r"(://[^/:@]*):([^/]*)@")
 
 
 def locate(name: str, path_map: Mapping[str, str]) -> Path:
-    """An absolute path. That of a remote URL is a UPath, which has the same methods."""
-    text = name.replace("\\", "/")
-    if text.startswith("file:"):
-        text = unquote(text.removeprefix("file:"))
-        rest = text.lstrip("/")
-        slashes = len(text) - len(rest)
-        text = rest if not slashes or _WINDOWS.match(rest) else f"//{rest}" if slashes > 4 else f"/{rest}"
+    """An absolute path. That of a remote URL is a UPath, and that of a file in an archive a Member: they act alike."""
+    text = _mapped(_without_file_scheme(name.replace("\\", "/")), path_map)
+    if packed := _ARCHIVE.fullmatch(text):
+        scheme, archive, inside = packed.groups()
+        archive = re.sub(r"^/+(?=[a-zA-Z]+:|/)", "", archive)  # people write zip://file:///... and zip:///... too
+        return cast(Path, Member(scheme, locate(archive, path_map)) / unquote(inside or ""))
+    if url := _URL.match(text):
+        return _remote(text, url[1])
+    if os.name != "nt":
+        share = _SHARE.match(text)
+        # "/" + "/data/in" is no share, and Kettle reads it as /data/in.
+        if share and not name.startswith("\\\\") and os.path.isdir(f"/{share[1]}"):
+            text = text[1:]
+        elif root := share or _DRIVE.match(text):
+            prefix = root[0].replace("/", "\\")
+            raise KettleError(
+                f"{name} is a Windows path. "
+                f"Map it to a folder here, under [paths] in pykettle.toml: '{prefix}' = '/folder'"
+            )
+    return Path(os.path.abspath(unquote(text)))  # Kettle decodes %20 and the like in plain names too
+
+
+def _without_file_scheme(text: str) -> str:
+    if not text.lower().startswith("file:"):
+        return text
+    rest = text[len("file:") :].lstrip("/")
+    slashes = len(text) - len("file:") - len(rest)
+    if rest.lower().startswith("file:"):  # file://${Internal.Entry.Current.Directory}
+        return _without_file_scheme(rest)
+    return rest if not slashes or _DRIVE.match(rest) else f"//{rest}" if slashes >= 4 else f"/{rest}"
+
+
+def _mapped(text: str, path_map: Mapping[str, str]) -> str:
     for prefix in sorted(path_map, key=len, reverse=True):
         start = prefix.replace("\\", "/").rstrip("/")
-        if f"{text}/".lower().startswith(f"{start}/".lower()):
-            text = path_map[prefix] + text[len(start) :]
-            break
-    if _URL.match(text):
-        from upath import UPath
-
-        return cast(Path, UPath(text))
-    if os.name != "nt" and (root := _WINDOWS.match(text)):
-        prefix = root[0].rstrip("/").replace("/", "\\")
-        raise KettleError(
-            f"{name} is a Windows path. Map it to a folder here, under [paths] in pykettle.toml: '{prefix}' = '/folder'"
-        )
-    return Path(os.path.abspath(text))
+        for spelling in (start, start.replace(" ", "%20")):
+            if f"{text}/".lower().startswith(f"{spelling}/".lower()):
+                folder = path_map[prefix].replace("\\", "/")
+                return (folder if _URL.match(folder) else folder.replace("%", "%25")) + text[len(spelling) :]
+    return text
 
 
-def url_of(path: Path) -> str:
-    """A path as Kettle shows it in variables and result files."""
+def _remote(url: str, scheme: str) -> Path:
+    from upath import UPath
+
+    try:
+        return cast(Path, UPath(url))
+    except (ValueError, ImportError) as error:
+        raise KettleError(f"cannot reach {scheme}: URLs ({_without_password(str(error))})") from None
+
+
+def is_remote(path: Path | Member) -> bool:
+    """Whether using it goes over the network."""
+    return is_remote(path.archive) if isinstance(path, Member) else not isinstance(path, Path)
+
+
+def password_in(name: str) -> str:
+    """The password in a URL, if any."""
+    found = _PASSWORD.search(name)
+    return found[2] if found else ""
+
+
+def _without_password(text: str) -> str:
+    return _PASSWORD.sub(r"\1:***@", text)
+
+
+def url_of(path: Path | Member) -> str:
+    """A path as Kettle shows it in variables, result files and `uri` fields."""
+    if isinstance(path, Member):
+        return f"{path.scheme}:{url_of(path.archive)}!/{path.inside.replace('%', '%25')}"
     if not isinstance(path, Path):
-        return str(path)
+        return _remote_url(path)
     return "file:///" + path.as_posix().removeprefix("/").replace("%", "%25")
+
+
+def _remote_url(path: Any) -> str:
+    """UPath leaves the login and the host out of some URLs, yet a later step must find the file by this text."""
+    options = path.storage_options
+    if "host" not in options or not str(path).startswith(f"{path.protocol}:///"):
+        return str(path)
+    login = ":".join(options[part] for part in ("username", "password") if options.get(part))
+    port = f":{options['port']}" if options.get("port") else ""
+    return f"{path.protocol}://{login}{login and '@'}{options['host']}{port}{path.path}"
+
+
+def shown(path: Path) -> str:
+    """A path for a message, with no password."""
+    return str(path) if isinstance(path, Path) else _without_password(url_of(path))
+
+
+def name_of(path: Path) -> str:
+    """A path as Kettle shows it in `filename` fields: a local one is no URL. `locate` reads it back."""
+    return str(path).replace("%", "%25") if isinstance(path, Path) else url_of(path)
+
+
+def root_url_of(path: Path | Member) -> str:
+    if isinstance(path, Member):
+        return url_of(Member(path.scheme, path.archive))
+    return url_of(Path(path.anchor)) if isinstance(path, Path) else "/".join(shown(path).split("/")[:3]) + "/"
+
+
+def extension_of(path: Path) -> str:
+    stem, _, extension = path.name.rpartition(".")
+    return extension if stem else ""

@@ -1,0 +1,1 @@
+"""Steps that list, test, move and load files, and run programs."""

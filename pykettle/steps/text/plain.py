@@ -1,0 +1,81 @@
+"""Delimited text so regular that Polars splits it just as Kettle does."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+_STAND_IN = "\x1f"  # Polars takes only one byte as a separator
+
+
+@dataclass(frozen=True)
+class PlainFormat:
+    """Lines of `width` cells or more, each wholly enclosed or with no enclosure in it, and none of the lines empty."""
+
+    separator: str
+    enclosure: str
+    width: int
+
+    def line_pattern(self, breaks: bool) -> str:
+        """For text that has been through `simplified`. With `breaks`, the cells that are read may hold line ends."""
+        separator, quote = (f"\\x{ord(each):02x}" if each else "" for each in (self._separator, self.enclosure))
+
+        def cell(barred: str) -> str:
+            bare = f"[^{separator}{quote}\\r\\n]*"
+            return f"(?:{bare}|(?:{quote}[^{quote}{barred}]*{quote})+)" if quote else bare
+
+        read, surplus = cell("" if breaks else r"\r\n"), cell(r"\r\n")
+        return f"{read}(?:{separator}{read}){{{self.width - 1}}}(?:{separator}{surplus})*"
+
+    @cached_property
+    def _separator(self) -> str:
+        return self.separator if len(self.separator.encode()) == 1 else _STAND_IN
+
+    @cached_property
+    def possible(self) -> bool:
+        marks = self.separator + self.enclosure
+        return (
+            0 < self.width <= 2000  # beyond this the pattern grows too large
+            and bool(self.separator)
+            and len(self.enclosure.encode()) <= 1
+            and not (self.enclosure and self.enclosure in self.separator)
+            and not {"\r", "\n"} & set(marks)
+        )
+
+    def simplified(self, data: bytes) -> bytes | None:
+        """The text with a separator of one byte, if it can have one."""
+        if self._separator == self.separator:
+            return data
+        return None if _STAND_IN.encode() in data else data.replace(self.separator.encode(), _STAND_IN.encode())
+
+    def simplified_lines(self, lines: pl.Series) -> pl.Series:
+        """The same for each line, or null."""
+        if self._separator == self.separator:
+            return lines
+        lines = lines.set(lines.str.contains(_STAND_IN, literal=True), None)
+        return lines.str.replace_all(self.separator, _STAND_IN, literal=True)
+
+    def split(self, data: bytes) -> pl.DataFrame:
+        """The cells of simplified lines that match the pattern."""
+        # A first line of our own keeps Polars from taking the first bytes for a byte order mark or gzip's.
+        names = [str(at) for at in range(self.width)]
+        header = self._separator.join("_" * self.width) if self._separator != "_" else "_".join("-" * self.width)
+        cells = pl.read_csv(
+            header.encode() + b"\n" + data,
+            has_header=False,
+            separator=self._separator,
+            quote_char=self.enclosure or None,
+            schema=dict.fromkeys(names, pl.String),
+            empty_string_is_null=False,
+            truncate_ragged_lines=True,
+        ).slice(1)
+        if self._separator != self.separator and self.enclosure:
+            return cells.select(pl.all().str.replace_all(_STAND_IN, self.separator.replace("$", "$$")))
+        return cells
+
+
+def frame_of(rows: list[list[str]], width: int) -> pl.DataFrame:
+    """Rows of any length as `width` columns, with null for the cells that a row lacks."""
+    padded = [row if len(row) == width else [*row[:width], *[None] * (width - len(row))] for row in rows]
+    columns = zip(*padded, strict=True) if rows else [()] * width
+    return pl.DataFrame([pl.Series(str(at), column, pl.String) for at, column in enumerate(columns)])
