@@ -17,13 +17,24 @@ _SHARE = re.compile(r"//([^/]+)/[^/]+")
 _PASSWORD = re.compile(r"(://[^/:@]*):([^/]*)@")
 
 
-def locate(name: str, path_map: Mapping[str, str]) -> Path:
-    """An absolute path. That of a remote URL is a UPath, and that of a file in an archive a Member: they act alike."""
+class UnmappedPath(KettleError):
+    def __init__(self, name: str, prefix: str) -> None:
+        self.prefix = prefix
+        super().__init__(
+            f"{name} is a Windows path. Map it to a folder here, under [paths] in pykettle.toml: '{prefix}' = '/folder'"
+        )
+
+
+def locate(name: str, path_map: Mapping[str, str], base: Path | None = None) -> Path:
+    """An absolute path. That of a remote URL is a UPath, and that of a file in an archive a Member: they act alike.
+
+    A relative name starts from `base`, by default the working folder.
+    """
     text = _mapped(_without_file_scheme(name.replace("\\", "/")), path_map)
     if packed := _ARCHIVE.fullmatch(text):
         scheme, archive, inside = packed.groups()
         archive = re.sub(r"^/+(?=[a-zA-Z]+:|/)", "", archive)  # people write zip://file:///... and zip:///... too
-        return cast(Path, Member(scheme, locate(archive, path_map)) / unquote(inside or ""))
+        return cast(Path, Member(scheme, locate(archive, path_map, base)) / unquote(inside or ""))
     if url := _URL.match(text):
         return _remote(text, url[1])
     if os.name != "nt":
@@ -32,12 +43,9 @@ def locate(name: str, path_map: Mapping[str, str]) -> Path:
         if share and not name.startswith("\\\\") and os.path.isdir(f"/{share[1]}"):
             text = text[1:]
         elif root := share or _DRIVE.match(text):
-            prefix = root[0].replace("/", "\\")
-            raise KettleError(
-                f"{name} is a Windows path. "
-                f"Map it to a folder here, under [paths] in pykettle.toml: '{prefix}' = '/folder'"
-            )
-    return Path(os.path.abspath(unquote(text)))  # Kettle decodes %20 and the like in plain names too
+            raise UnmappedPath(name, root[0].replace("/", "\\"))
+    # Kettle decodes %20 and the like in plain names too.
+    return Path(os.path.abspath(os.path.join(base or "", unquote(text))))
 
 
 def _without_file_scheme(text: str) -> str:

@@ -16,7 +16,9 @@ def start_program(
     if not words:
         raise KettleError("the command is empty")
     step.run.permit("command", " ".join(words))
-    program = subprocess.Popen(words, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, start_new_session=True)
+    program = subprocess.Popen(
+        words, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, cwd=step.path("."), start_new_session=True
+    )
 
     def end() -> None:
         with suppress(OSError):

@@ -43,7 +43,7 @@ class CsvInput(SourceStep):
     error_code = "CSVINPUT001"
 
     def layout(self, incoming: Layout) -> Layout:
-        fields = [spec.field().with_(encoding=self.encoding) for spec in self.fields]
+        fields = [spec.field().with_(encoding=self.encoding, read_mask=spec.format) for spec in self.fields]
         fields += [Field(self.name_field)] * bool(self.includes_name and self.name_field)
         numbering = [Field(self.row_number_field, Type.INTEGER, 10, 0)] * bool(self.row_number_field)
         return Layout().add(*(map(lazily, fields) if self.lazy else fields), *numbering)

@@ -35,7 +35,7 @@ class FixedInput(SourceStep):
     ignores = ("buffer_size",)
 
     def layout(self, incoming: Layout) -> Layout:
-        fields = [spec.field().with_(encoding=self.encoding) for spec in self.fields]
+        fields = [spec.field().with_(encoding=self.encoding, read_mask=spec.format) for spec in self.fields]
         return Layout().add(*(map(lazily, fields) if self.lazy else fields))
 
     def open(self) -> None:
