@@ -12,6 +12,12 @@ from pykettle.errors import LoadError
 from pykettle.model.definition import Definition
 from pykettle.model.settings import setting
 
+_FOLDER_VARIABLES = (
+    "Internal.Entry.Current.Directory",
+    "Internal.Job.Filename.Directory",
+    "Internal.Transformation.Filename.Directory",
+)
+
 
 @dataclass(frozen=True)
 class ChildReference:
@@ -26,13 +32,16 @@ class ChildReference:
     def __str__(self) -> str:
         return self.filename or f"{self.directory.rstrip('/')}/{self.name.lstrip('/')}"
 
-    def load(self, scope: Scope) -> Definition:
+    def find(self, scope: Scope) -> Path:
         if not (self.filename or self.name):
             raise LoadError(f"it names no {self.kind.kind}")
-        path = next((path for path in self._places(scope) if path.is_file()), None)
+        path = next(filter(None, map(scope.run.file_of, self._places(scope))), None)
         if not path:
             raise LoadError(f"there is no {self.kind.kind} at {self}; {self._advice(scope)}")
-        definition = scope.run.load(path)
+        return path
+
+    def load(self, scope: Scope) -> Definition:
+        definition = scope.run.load(path := self.find(scope))
         if not isinstance(definition, self.kind):
             raise LoadError(f"{path} is a {definition.kind}, not a {self.kind.kind}")
         return definition
@@ -74,9 +83,13 @@ class Caller(Component):
         return {}
 
     def reference(self) -> ChildReference:
-        filename = "" if self.goes_by_name() else self.filename
-        name = self.child_name or self.object_id  # in a file repository, an object's id is its path
-        directory = self.directory if self.child_name else ""
+        written, variables = self.written, self.variables
+        if self.kind == "step":  # here all three mean the folder of the step's own file
+            variables = Variables(variables | dict.fromkeys(_FOLDER_VARIABLES, self.scope.folder))
+        filename = "" if self.goes_by_name() else written.filename
+        name = written.child_name or self.object_id  # in a file repository, an object's id is its path
+        directory = written.directory if written.child_name else ""
+        filename, directory, name = map(variables.substitute, (filename, directory, name))
         return ChildReference(self.child_kind, filename, directory, name, self.known_parameters())
 
     def children(self) -> Iterable[ChildReference]:
@@ -98,7 +111,10 @@ class Caller(Component):
                     self.variables[name] = value
                 listed[name] = self.variables.get(name, "")
         if inherits:
-            variables = Variables(self.run.properties | self.variables | listed)
-            return variables, self.variables | listed
-        shadowed = {name: self.variables.get(name, value) for name, value in self.run.properties.copy().items()}
-        return Variables(shadowed | listed), listed
+            return Variables(self.run.properties | self.variables | listed), self.variables | listed
+        variables = Variables(self.run.properties)
+        if self.kind == "step" and self.child_kind.kind == "transformation":
+            variables["Internal.Job.Filename.Directory"] = self.scope.folder
+        else:  # the caller's values hide those of kettle.properties even so
+            variables.update({name: self.variables[name] for name in variables.keys() & self.variables.keys()})
+        return Variables(variables | listed), listed

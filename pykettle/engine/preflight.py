@@ -11,11 +11,9 @@ from pykettle.errors import KettleError, Refusal, Unsupported
 from pykettle.model.definition import Definition
 
 
-class _Passed(WeakSet[Definition]):
+def _passed(run: object) -> WeakSet[Definition]:
     """The definitions that a run has checked as they started."""
-
-    def __init__(self, run: object) -> None:
-        super().__init__()
+    return WeakSet()
 
 
 def require_support(scope: Scope) -> None:
@@ -23,7 +21,7 @@ def require_support(scope: Scope) -> None:
 
     A child is checked again when it first starts, since only then do its variables have their real values.
     """
-    passed = scope.run.service(_Passed)
+    passed = scope.run.service(_passed)
     if scope.definition not in passed:
         if refusals := [refusal for each in components_below(scope) for refusal in refusals_of(each)]:
             raise Unsupported(dict.fromkeys(refusals))

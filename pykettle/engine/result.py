@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pykettle.values import Batch
 
@@ -47,7 +48,11 @@ class Result:
     files: dict[Path, ResultFile] = field(default_factory=dict)
 
     def copy(self) -> "Result":
-        copied = {"lines": Counters(**vars(self.lines)), "rows": list(self.rows), "files": dict(self.files)}
+        copied: dict[str, Any] = {
+            "lines": Counters(**vars(self.lines)),
+            "rows": list(self.rows),
+            "files": dict(self.files),
+        }
         return Result(**vars(self) | copied)
 
     def succeed(self) -> None:

@@ -18,6 +18,12 @@ if TYPE_CHECKING:
     from pykettle.engine.component import Component
 
 DEEPEST = 64
+_WITHOUT_A_JOB = {
+    "Internal.Job.Name": "Parent Job Name",
+    "Internal.Job.Filename.Name": "Parent Job Filename",
+    "Internal.Job.Filename.Directory": "Parent Job File Directory",
+    "Internal.Job.Repository.Directory": "Parent Job Repository Directory",
+}
 
 
 @dataclass
@@ -49,19 +55,20 @@ class Scope:
         self.passed_parameters = {each.name: call.parameters.get(each.name, "") for each in definition.parameters}
         self.parameters = {each.name: call.parameters.get(each.name) or each.default for each in definition.parameters}
         self.variables = Variables(run.properties) if call.variables is None else call.variables
+        directory = run.options.repository and run.options.repository.directory_of(definition.path)
+        self.folder = directory or url_of(definition.path.parent)  # as its variables tell it
+        for name, value in _WITHOUT_A_JOB.items():
+            self.variables.setdefault(name, value)
         self.variables.update(self._internal_variables() | self.parameters)
 
     def _internal_variables(self) -> dict[str, str]:
         prefix, path = f"Internal.{self.definition.kind.title()}", self.definition.path
-        repository = self.run.options.repository
-        directory = repository.directory_of(path) if repository else None
-        folder = directory or url_of(path.parent)
         return {
             f"{prefix}.Name": self.definition.name,
-            f"{prefix}.Filename.Name": "" if directory else path.name,
-            f"{prefix}.Filename.Directory": folder,
-            f"{prefix}.Repository.Directory": folder,
-            "Internal.Entry.Current.Directory": folder,
+            f"{prefix}.Filename.Name": "" if self.folder.startswith("/") else path.name,
+            f"{prefix}.Filename.Directory": self.folder,
+            f"{prefix}.Repository.Directory": self.folder,
+            "Internal.Entry.Current.Directory": self.folder,
         }
 
     @property

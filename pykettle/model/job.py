@@ -1,9 +1,12 @@
 """A .kjb file: entries, and the hops that control takes between them."""
 
+import json
+from contextlib import suppress
 from functools import cached_property
 
 from pykettle.model.definition import Definition, Node
 from pykettle.model.settings import Settings, setting
+from pykettle.model.xml import Element
 
 
 class EntryDefinition(Node):
@@ -22,12 +25,24 @@ class JobHop(Settings):
     unconditional: bool = setting("unconditional")
 
 
+def _read_local_configurations(root: Element) -> list[str]:
+    """Spoon embeds the run configurations that a job uses, as JSON among the job's attributes."""
+    names = []
+    for attribute in root.iterfind("attributes/group/attribute"):
+        with suppress(ValueError, LookupError, TypeError):  # other attributes hold other things
+            choices = json.loads(attribute.findtext("value") or "")["children"]
+            if any(choice["id"] == "local" and choice["value"] == "Y" for choice in choices):
+                names.append(attribute.findtext("key") or "")
+    return names
+
+
 class Job(Definition):
     kind = "job"
     extension = ".kjb"
 
     entries: list[EntryDefinition] = setting("entries/entry")
     hops: list[JobHop] = setting("hops/hop")
+    local_configurations: list[str] = setting("attributes", read=_read_local_configurations)
 
     @cached_property
     def start(self) -> EntryDefinition | None:

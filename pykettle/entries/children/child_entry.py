@@ -1,6 +1,5 @@
 """What the Transformation and Job entries share."""
 
-import json
 from collections.abc import Iterable, Mapping
 
 from pykettle.engine import Result, Settings, setting
@@ -12,7 +11,7 @@ from pykettle.values import Batch
 
 
 class ParameterLine(Settings):
-    name: str = setting("name")
+    name: str = setting("name", role="sets_variable")
     field: str = setting("stream_name")
     value: str = setting("value", variables=True)
 
@@ -45,23 +44,12 @@ class ChildEntry(LoggedEntry, Caller):
 
     def unsupported(self) -> Iterable[str]:
         if self.run_configuration:
-            if not self._is_configured_local():
+            if self.run_configuration not in ("Pentaho local", *self.job.definition.local_configurations):
                 yield f"the run configuration {self.run_configuration!r}, which the job does not define as local"
         elif self.clustered:
             yield "running a transformation on a cluster of Carte servers"
         elif self.remote_server:
             yield f"running a {self.child_kind.kind} on the remote server {self.remote_server!r}"
-
-    def _is_configured_local(self) -> bool:
-        """Spoon embeds the run configurations that a job uses, as JSON among the job's attributes."""
-        if self.run_configuration.lower() == "pentaho local":
-            return True
-        root = self.scope.definition.element
-        for attribute in () if root is None else root.iterfind("attributes/group/attribute"):
-            if attribute.findtext("key") == self.run_configuration:
-                choices = json.loads(attribute.findtext("value") or "{}").get("children", [])
-                return any((choice.get("id"), choice.get("value")) == ("local", "Y") for choice in choices)
-        return False
 
     def goes_by_name(self) -> bool:
         return super().goes_by_name() or bool(self.run.options.repository and self.child_name)

@@ -1,4 +1,4 @@
-from weakref import WeakKeyDictionary
+from collections import defaultdict
 
 from pykettle.engine import Entry, Result, Settings, entry, setting
 from pykettle.engine.variable_scopes import VariableScope, set_variable
@@ -8,16 +8,14 @@ from pykettle.model.properties import parse_properties
 
 
 class Assignment(Settings):
-    name: str = setting("variable_name")
+    name: str = setting("variable_name", role="sets_variable")
     value: str | None = setting("variable_value")
     reach: VariableScope = setting("variable_type")
 
 
-class _SetBefore(WeakKeyDictionary[object, dict[Node, set[str]]]):
-    """The variables that each entry has set in the current job, for as long as Kettle keeps that job loaded."""
-
-    def __init__(self, run: object) -> None:
-        super().__init__()
+def _set_before(run: object) -> dict[Node, dict[str, str]]:
+    """The variables that each entry has set with the scope of the current job, and what to put them back to."""
+    return defaultdict(dict)
 
 
 @entry("SET_VARIABLES")
@@ -32,11 +30,10 @@ class SetVariables(Entry):
     def execute(self, result: Result) -> None:
         assignments = self._from_file() + self.assignments
         # Kettle's quirk: when the entry runs again, what it set in the current job is first emptied, or put back to
-        # the value that was passed for the parameter.
-        set_before = self.run.service(_SetBefore).setdefault(self.job.caller or self.job, {})
-        own = set_before.setdefault(self.node, set())
-        for name in own:
-            set_variable(self, name, self.job.passed_parameters.get(name, ""), VariableScope.CURRENT)
+        # the value that was passed for the parameter the first time.
+        own = self.run.service(_set_before)[self.node]
+        for name, first_value in own.copy().items():
+            set_variable(self, name, first_value, VariableScope.CURRENT)
         for line in assignments:
             name, value = line.name, line.value
             if not name:
@@ -45,7 +42,7 @@ class SetVariables(Entry):
                 name, value = self.substitute(name), value and self.substitute(value)
             set_variable(self, name, value, line.reach)
             if line.reach is VariableScope.CURRENT:
-                own.add(name)
+                own.setdefault(name, self.job.passed_parameters.get(name, ""))
         result.succeed()
 
     def _from_file(self) -> list[Assignment]:

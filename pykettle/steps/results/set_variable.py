@@ -9,7 +9,7 @@ _PLAIN_DATE = Field("", Type.DATE, mask="yyyy/MM/dd HH:mm:ss.SSS")
 
 class VariableLine(Settings):
     field: str = setting("field_name", role="input_field")
-    name: str = setting("variable_name")
+    name: str = setting("variable_name", role="sets_variable")
     reach: VariableScope = setting("variable_type")
     default: str = setting("default_value", variables=True)
 

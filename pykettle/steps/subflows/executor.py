@@ -3,6 +3,7 @@
 import time
 import uuid
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from pykettle.engine import Result, Settings, Step, StreamStep, setting
 from pykettle.engine.children import Caller
@@ -14,7 +15,7 @@ from pykettle.values.compare import sort_key
 
 
 class ParameterLine(Settings):
-    name: str = setting("variable")
+    name: str = setting("variable", role="sets_variable")
     field: str = setting("field")
     value: str = setting("input", variables=True)
 
@@ -93,7 +94,7 @@ class Executor(StreamStep, Caller):
         self._group: list[Batch] = []
         self._held = 0
         self._began = time.monotonic()
-        self._last_key: object = None
+        self._last_key: Any = None
 
     def consume(self, batch: Batch) -> None:
         start = 0

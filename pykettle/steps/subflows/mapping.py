@@ -36,7 +36,7 @@ class Link(Settings):
 
 
 class VariableLine(Settings):
-    name: str = setting("variable")
+    name: str = setting("variable", role="sets_variable")
     value: str = setting("input", variables=True)
 
 

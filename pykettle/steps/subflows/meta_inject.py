@@ -9,6 +9,7 @@ from pykettle.engine.children import Caller
 from pykettle.engine.registry import steps
 from pykettle.engine.scope import Call
 from pykettle.engine.variables import Variables
+from pykettle.errors import Unsupported
 from pykettle.files.streams import replacing
 from pykettle.model.transformation import StepDefinition, Transformation
 from pykettle.steps.subflows.embedded import Embedded
@@ -88,6 +89,7 @@ class MetaInject(Step, Caller):
             if not self.only_saves:
                 call = Call(self, Variables(self.variables), self.scope.parameters)
                 child = Embedded(self, definition, call)
+                child.variables.update(self.variables | child.parameters)  # even the Internal ones
                 if streamed:
                     child.feed(child.step_named(self.stream_target), streamed)
                 if self.output_step:
@@ -122,8 +124,8 @@ class MetaInject(Step, Caller):
         else:
             name = self.target_file
         path = self.path(name, writing=True)
-        root = copy.deepcopy(self._template.element)
-        assert root is not None
+        if (root := copy.deepcopy(self._template.element)) is None:
+            raise Unsupported("saving a template that was converted to Python")
         for element, new, old in zip(root.findall("step"), definition.steps, self._template.steps, strict=True):
             if new is not old:
                 write_changes(element, new.settings, steps.settings_of(old))

@@ -25,10 +25,11 @@ class TransExecutor(Executor):
         last = rows[-1].slice(-1)
         lines = [(line.name, self._value(line, last, is_full)) for line in self.written.lines]
         variables, parameters = self.hand_down(lines, self.inherits)
-        if self.inherits:  # an earlier run may have set some
-            variables.update(self.scope.variables | {name: parameters[name] for name, _ in lines if name})
         call = Call(self, variables, parameters, self.scope.arguments, Result(rows=rows), log)
         child = TransformationRun(self.run, self.child, call)
+        if self.inherits:  # even the Internal ones, and what an earlier run has set
+            listed = {name: parameters[name] for name, _ in lines if name}
+            child.variables.update(self.scope.variables | listed | child.parameters)
         result = child.execute()
         if child.safely_stopped:
             self.transformation.safe_stop()
