@@ -68,4 +68,5 @@ def double_metaphone(text: str) -> str | None:
     """The primary code; None for blank text."""
     from doublemetaphone import doublemetaphone
 
-    return doublemetaphone(word)[0][:_LONGEST_METAPHONE] if (word := text.strip().upper()) else None
+    word = text.strip().upper().replace("Ç", "S").replace("Ñ", "N")  # the library knows only ASCII
+    return doublemetaphone(word)[0][:_LONGEST_METAPHONE] if word else None

@@ -31,8 +31,7 @@ class _Edits:
 
 
 class _Jaro:
-    """SecondString's, which differs from the textbook's: it ignores case, and gives 0 unless each text finds as many
-    of its characters in the other."""
+    """SecondString's, which differs from the textbook's: it ignores case, and looks further for a character."""
 
     def __init__(self, candidates: Sequence[str], prefix_weight: float = 0) -> None:
         texts = [_units(each.lower()) for each in candidates]
@@ -54,10 +53,8 @@ class _Jaro:
         reach = np.minimum(ours.lengths, theirs.lengths) // 2 + 1
         our_common, their_common = ours.found_in(theirs, reach), theirs.found_in(ours, reach)
         common = our_common.sum(axis=1)
-        common[common != their_common.sum(axis=1)] = 0
-        counts = (common > 0)[:, None]
-        our_letters = np.broadcast_to(ours.codes, our_common.shape)[our_common & counts]
-        misplaced = our_letters != theirs.codes[their_common & counts]
+        our_letters = np.broadcast_to(ours.codes, our_common.shape)[our_common]
+        misplaced = our_letters != theirs.codes[their_common]
         swaps = np.bincount(np.repeat(np.arange(len(common)), common)[misplaced], minlength=len(common)) // 2
         with np.errstate(all="ignore"):
             scores = np.nan_to_num((common / theirs.lengths + common / ours.lengths + (common - swaps) / common) / 3)
@@ -93,7 +90,7 @@ class _Letters:
         below = np.append(other._weights, 1 << len(other._weights)) - 1
         found, free = np.zeros((len(reach), width), bool), np.full(len(reach), -1, other._bits)
         for at in range(width):
-            near = below.take(at + reach, mode="clip") - below.take(at - reach, mode="clip")
+            near = below.take(at + reach + 1, mode="clip") - below.take(at - reach, mode="clip")
             twins = other._places_of(self.codes[:, at]) & near & free
             free ^= twins & -twins
             found[:, at] = twins != 0

@@ -3,7 +3,7 @@ import polars as pl
 from pykettle.engine import Step, setting, step
 from pykettle.errors import KettleError
 from pykettle.steps.joins.alignment import Part, moves, sides_of
-from pykettle.steps.joins.pairing import null_rows, require_same_fields
+from pykettle.steps.joins.pairing import null_rows, require_same_fields, rows_or_nulls
 from pykettle.values import Batch, Field, Layout, conventions
 from pykettle.values.compare import Keys
 
@@ -48,7 +48,7 @@ class MergeRows(Step):
         size = len(next(iter(parts.values())).counts)
         nothing = Part(null_rows(self.incoming, 0), pl.Series(dtype=pl.Int64).clear(size), pl.Series())
         sides = [parts.get(at, nothing) for at in (0, 1)]
-        old, new = (side.rows.converted().take(side.starts) for side in sides)
+        old, new = (rows_or_nulls(side.rows.converted(), side.starts) for side in sides)
         is_new, is_deleted = (side.starts.is_null() for side in sides)
         same = ~is_new & ~is_deleted
         for ours, theirs in zip(self._values.of(old), self._values.of(new), strict=True):

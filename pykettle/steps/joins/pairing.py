@@ -21,6 +21,11 @@ def null_rows(layout: Layout, size: int) -> Batch:
     return Batch.of(layout, (pl.Series(dtype=dtype).clear(size) for dtype in layout.dtypes), size)
 
 
+def rows_or_nulls(batch: Batch, positions: pl.Series) -> Batch:
+    """The rows at these positions, and a row of nulls for a null position."""
+    return batch.take(positions) if positions.count() else null_rows(batch.layout, len(positions))
+
+
 def product(outer: Iterable[list[Batch]], inner: Spool, size: int) -> Iterator[list[Batch]]:
     """Each outer row with each inner row in turn. A list holds batches that lie side by side."""
     if inner.rows > size:

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from pykettle.engine import Step
 from pykettle.steps.joins.alignment import Part, Side, moves, sides_of
-from pykettle.steps.joins.pairing import joined_layout, null_rows, product, side_by_side
+from pykettle.steps.joins.pairing import joined_layout, null_rows, product, rows_or_nulls, side_by_side
 from pykettle.steps.order.repeats import repeats
 from pykettle.values import Batch, Layout
 
@@ -55,7 +55,7 @@ class SortedJoin(Step):
             found = {}
             for at in sorted(parts, reverse=not self.first_varies_fastest):
                 width = widths[at].gather(move)
-                found[at] = parts[at].rows.take(parts[at].starts.gather(move) + combination % width)
+                found[at] = rows_or_nulls(parts[at].rows, parts[at].starts.gather(move) + combination % width)
                 combination = combination // width
             yield self._with_nulls(found)
 

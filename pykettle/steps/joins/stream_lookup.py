@@ -27,7 +27,8 @@ _SHORT_DATES = {
     "nl": "d-M-yy H:mm",
     "it": "dd/MM/yy H.mm",
     "pt_PT": "dd-MM-yyyy H:mm",
-    **dict.fromkeys(("pt", "fr", "es", "en_GB"), "dd/MM/yy HH:mm"),
+    "es": "d/MM/yy H:mm",
+    **dict.fromkeys(("pt", "fr", "en_GB"), "dd/MM/yy HH:mm"),
 }
 
 
