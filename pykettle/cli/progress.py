@@ -43,7 +43,7 @@ class LiveConsole(Console, Hooks):
     def refresh(self, execution: Execution) -> None:
         self._show_log()
         now, counters = time.monotonic(), execution.counters()
-        rows = {key: _rows(each) for key, each in counters.items()}
+        rows = {key: each.rows for key, each in counters.items()}
         self._samples = [sample for sample in self._samples if sample[0] > now - _RATE_SECONDS] or self._samples[-1:]
         then, before = self._samples[0]
         self._samples.append((now, rows))
@@ -55,7 +55,7 @@ class LiveConsole(Console, Hooks):
         self._show_log()
         self._live.stop()
         if outcome:
-            rates = {key: _rows(each) / max(outcome.seconds, 1e-3) for key, each in outcome.counters.items()}
+            rates = {key: each.rows / max(outcome.seconds, 1e-3) for key, each in outcome.counters.items()}
             if rates:
                 self._terminal.print(_table(outcome.counters, rates))
             verdict = "Succeeded" if outcome.ok else "Stopped" if outcome.stopped else "Failed"
@@ -74,10 +74,6 @@ class LiveConsole(Console, Hooks):
             self._terminal.print(Text("\n").join(texts), soft_wrap=True)
 
 
-def _rows(counters: Counters) -> int:
-    return max(counters.input, counters.read, counters.output) or counters.written
-
-
 def _table(counters: dict[tuple[str, str], Counters], rates: dict[tuple[str, str], float]) -> Table:
     table = Table("Transformation", "Step", box=None, header_style="dim", pad_edge=False)
     for title in ("Rows", "Rows/s", "Rejected"):
@@ -85,7 +81,7 @@ def _table(counters: dict[tuple[str, str], Counters], rates: dict[tuple[str, str
     busiest = sorted(counters, key=lambda key: rates[key], reverse=True)[:_MOST_STEPS]
     for key, each in counters.items():
         if key in busiest:
-            table.add_row(*map(Text, key), f"{_rows(each):,}", f"{rates[key]:,.0f}", f"{each.rejected:,}")
+            table.add_row(*map(Text, key), f"{each.rows:,}", f"{rates[key]:,.0f}", f"{each.rejected:,}")
     if len(counters) > len(busiest):
         table.caption = f"and {len(counters) - len(busiest)} more steps"
     return table

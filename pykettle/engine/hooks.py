@@ -46,6 +46,12 @@ class Hooks:
     def loop_advanced(self, entry: "Entry", number: int, total: int) -> None:
         """An entry that runs for every row begins its run `number`, counted from 1."""
 
+    def step_finished(self, step: "Step") -> None:
+        pass
+
+    def failed(self, where: str, message: str) -> None:
+        """`where` is a step's or an entry's `where`, or a file's name."""
+
     def rows_written(self, step: "Step", batch: Batch) -> None:
         pass
 

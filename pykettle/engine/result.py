@@ -20,6 +20,11 @@ class Counters:
     deleted: int = 0
     rejected: int = 0
 
+    @property
+    def rows(self) -> int:
+        """One figure for how many rows a step has handled."""
+        return max(self.input, self.read, self.output) or self.written
+
     def __add__(self, other: "Counters") -> "Counters":
         return Counters(**{name: count + getattr(other, name) for name, count in vars(self).items()})
 

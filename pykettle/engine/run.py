@@ -65,7 +65,7 @@ class Run:
     def path(self, name: str, writing: bool = False) -> Path:
         """The file that a name in a Kettle file means. `writing` covers creating, changing and deleting."""
         self.log.secrets.add(password_in(name))
-        path = locate(name, self.options.paths)
+        path = locate(name, self.options.paths, self.options.working_folder)
         if is_remote(path):
             self.permit("transfer", shown(path))
         elif writing:
@@ -106,6 +106,8 @@ class Run:
             message = f"{where}{where and ': '}{explain(error)}"
         self.errors.append(log.secrets.hide(message))
         log.error(message)
+        for hooks in self.hooks:
+            hooks.failed(where, log.secrets.hide(explain(error)))
         if not isinstance(error, KettleError | OSError):
             log.debug("".join(traceback.format_exception(error)))
         if self.refusals:
