@@ -27,6 +27,7 @@ class Field:
     currency: str = ""
     trim: Trim = Trim.NONE
     case_insensitive: bool = False
+    collation: int | None = None  # the collator's strength, 0 to 3; None compares by character code
     descending: bool = False
     padded: bool = False
     lenient_date: bool = False
