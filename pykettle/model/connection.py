@@ -21,3 +21,6 @@ class ConnectionDefinition(Settings):
     attributes: list[ConnectionAttribute] = setting("attributes/attribute")
 
     ignores = ("data_tablespace", "index_tablespace", "read_only")
+
+    def attribute(self, code: str) -> str:
+        return next((each.value for each in self.attributes if each.code == code), "")

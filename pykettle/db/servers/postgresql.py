@@ -1,0 +1,410 @@
+"""PostgreSQL and its relatives, through psycopg's wrapper of libpq. Rows travel by COPY, or as arrays."""
+
+import io
+import re
+import socket
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import repeat, takewhile
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, ClassVar
+
+import polars as pl
+
+from pykettle.db import script
+from pykettle.db.columns import CLOB_LENGTH, Column
+from pykettle.db.connection import Connection
+from pykettle.db.literals import STAGED_POSITION, LiteralSession, staged_names
+from pykettle.db.servers import postgresql_login as login
+from pykettle.db.servers import postgresql_types as types
+from pykettle.db.session import POSITION, DatabaseError, Direction, ObjectKind, Rows, Session, Statement
+from pykettle.db.statements import Statements
+from pykettle.errors import import_extra
+from pykettle.values import Batch, Field, Type, conventions
+
+_QUERY = re.compile(r"(?:\s|\(|--[^\n]*|/\*.*?\*/)*+(SELECT|WITH|VALUES|TABLE)\b", re.IGNORECASE | re.DOTALL)
+_ESCAPE = r"\{(?P<kind>d|t|ts)\s+(?P<text>'[^']*')\s*}"  # JDBC's, for dates
+_FEWEST_JOINED = 16  # fewer rows each get their own plan, which suits a large page of a table better
+_OBJECTS = """SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE relkind = '{}' AND nspname !~ '^pg_' AND nspname <> 'information_schema' ORDER BY 1, 2"""
+# Where COPY does what INSERT does.
+_IS_PLAIN_TABLE = "SELECT relkind IN ('r', 'p') AND NOT relhasrules {} FROM pg_class WHERE oid = {}::regclass"
+
+
+class PostgreSQL(LiteralSession):
+    reserved_words = frozenset(Path(__file__).with_suffix(".reserved").read_text().split())
+    any_type = "CAST(? AS VARCHAR(256))"
+    next_value = "SELECT nextval('{}')"
+    opaque = r"(?<!\w)[eE]'(?:[^'\\]|\\.|'')*+'|(?<![\w$])(\$(?:[^\W\d]\w*)?\$).*?\1|\?\?|" + Session.opaque
+    longest_list = 50_000
+    objects: ClassVar[dict[ObjectKind, str]] = {
+        "CATALOG": "SELECT '', datname FROM pg_database WHERE datallowconn ORDER BY 2",
+        "SCHEMA": "SELECT '', nspname FROM pg_namespace WHERE nspname !~ '^pg_t(oast|emp)' ORDER BY 2",
+        "TABLE": _OBJECTS.format("r"),
+        "VIEW": _OBJECTS.format("v"),
+        "PROCEDURE": "SELECT '', proname FROM pg_proc JOIN pg_user ON usesysid = proowner WHERE usename = user ORDER BY 2",
+    }
+    primary_keys = """SELECT table_schema, table_name, column_name FROM information_schema.table_constraints
+        JOIN information_schema.key_column_usage USING (table_schema, table_name, constraint_name)
+        WHERE constraint_type = 'PRIMARY KEY' ORDER BY ordinal_position"""
+    default_port = 5432
+    has_bulk_paths = True
+
+    @classmethod
+    def unsupported(cls, connection: Connection) -> Iterable[str]:
+        return login.unsupported(connection.address)
+
+    # The connection
+
+    def connect(self) -> None:
+        self._psycopg = import_extra("psycopg", "postgresql")
+        self.driver_error = self._psycopg.Error
+        self._status = self._psycopg.pq.ExecStatus
+        self.driver = self._psycopg.connect(**login.keywords(self.address, self.default_port), autocommit=True)
+        self._pq = self.driver.pgconn
+        self._pq.nonblocking = 0
+        self._type_names: dict[int, str] = {}
+        # Where a String may go into a column of any type, as it may on the server that a redirected file was for.
+        lenient = self.connection.redirected and self.connection.type not in ("POSTGRESQL", "GREENPLUM", "REDSHIFT")
+        self._untyped_text = self.address.option("stringtype", default="unspecified" * lenient).lower() == "unspecified"
+        self._set_up()
+
+    def _set_up(self) -> None:
+        self._inserts: dict[object, list[Column] | None] = {}
+        settings = f"SET TimeZone = {_quoted(conventions().zone)}; SET DateStyle = ISO; SET extra_float_digits = 2"
+        if self._pq.server_version >= 90000:
+            settings += "; SET extra_float_digits = 3; SET bytea_output = hex"
+        if schema := self.address.option("currentSchema"):
+            settings += f"; SELECT set_config('search_path', {_quoted(schema)}, false)"
+        self._run(settings)
+
+    def failure(self, error: Exception) -> DatabaseError:
+        kind = (getattr(error, "sqlstate", None) or "08")[:2]
+        # A lost connection, an aborted transaction, a deadlock, a full disk, a lock's timeout, a cancellation.
+        return DatabaseError(str(error).strip(), fatal=kind in ("08", "25", "40", "53", "55", "57", "58", "XX"))
+
+    def cancel(self) -> None:
+        try:
+            self.driver.cancel_safe(timeout=1)
+        except self._psycopg.Error:
+            with socket.socket(fileno=socket.dup(self._pq.socket)) as line:
+                line.shutdown(socket.SHUT_RDWR)
+
+    def reset(self) -> bool:
+        self._run("DISCARD ALL")
+        self._set_up()
+        return True
+
+    def undo(self) -> None:
+        self._run("ROLLBACK TO SAVEPOINT pykettle; RELEASE SAVEPOINT pykettle")
+
+    def end(self, commit: bool) -> None:
+        if self._run("COMMIT" if commit else "ROLLBACK").command_status == b"ROLLBACK" and commit:
+            raise DatabaseError("the server rolled the transaction back, because a statement in it failed", fatal=True)
+
+    # Single statements
+
+    def _encoded(self, sql: str) -> bytes:
+        if "\0" in sql:  # libpq would cut the statement off there
+            raise self._psycopg.errors.CharacterNotInRepertoire("PostgreSQL's text cannot hold the character 0x00")
+        return sql.encode()
+
+    def _checked(self, result: Any) -> Any:
+        if result.status == self._status.FATAL_ERROR:
+            raise self._psycopg.errors.error_from_result(result)
+        return result
+
+    def _run(self, sql: str) -> Any:
+        return self._checked(self._pq.exec_(self._encoded(sql)))
+
+    def _results(self) -> Iterator[Any]:
+        """What remains of a command. An error is raised once the connection is ready for the next."""
+        for result in iter(self._pq.get_result, None):
+            if result.status == self._status.FATAL_ERROR:
+                list(iter(self._pq.get_result, None))
+                self.is_spoiled = False
+            yield self._checked(result)
+        self.is_spoiled = False
+
+    def _described(self, sql: str, oids: Sequence[int] = ()) -> Any:
+        self._checked(self._pq.prepare(b"", self._encoded(sql), oids or None))
+        return self._checked(self._pq.describe_prepared(b""))
+
+    def _unescaped(self, sql: str) -> str:
+        def plain(token: re.Match[str]) -> str:
+            kind = {"d": "DATE", "t": "TIME", "ts": "TIMESTAMP"}.get(token["kind"])
+            return f"{kind} {token['text']}" if kind else "?" if token[0] == "??" else token[0]
+
+        escaped = "??" in sql or "{d " in sql or "{t" in sql
+        return re.sub(f"{self.opaque}|{_ESCAPE}", plain, sql, flags=re.DOTALL) if escaped else sql
+
+    def execute(self, statement: Statement) -> int:
+        result = self._run(self._unescaped(statement.sql))
+        if result.status in (self._status.COPY_IN, self._status.COPY_OUT):
+            self.is_spoiled = True
+            raise DatabaseError("a statement cannot COPY from STDIN or to STDOUT", fatal=True)
+        if self._pq.parameter_status(b"client_encoding") not in (b"UTF8", b"UNICODE"):
+            self._run("SET client_encoding = UTF8")
+        return result.command_tuples or 0
+
+    def execute_all(self, statements: list[Statement]) -> None:
+        for start in range(0, len(statements), 500):
+            self._run(";".join(statement.sql for statement in statements[start : start + 500]))
+
+    def describe(self, sql: str) -> list[Column]:
+        return types.columns(self._described(sql))
+
+    def fetch(self, statement: Statement, limit: int = 0) -> tuple[list[Column], Rows]:
+        sql = self._unescaped(statement.sql)
+        if _QUERY.match(sql):
+            sql = self._as_subquery(sql)
+            sql = f"SELECT * FROM ({sql}) pykettle_q LIMIT {limit}" if limit else sql
+            if self.has_bulk_paths and (columns := self.describe(sql)):
+                self._run(f"COPY ({sql}) TO STDOUT (FORMAT csv)")
+                self.is_spoiled = True  # until all rows are read
+                return columns, self._copied()
+        self._pq.send_query_params(self._encoded(sql), None)
+        self._pq.set_single_row_mode()
+        self.is_spoiled = True
+        results = self._results()
+        if not (first := next(results)).nfields:
+            list(results)
+            raise DatabaseError("the statement gave no result")
+        return types.columns(first), self._one_by_one(first, results, limit)
+
+    def _as_subquery(self, sql: str) -> str:
+        """Without its closing semicolon, and safe from a closing comment."""
+        ends = (token for token in re.finditer(f"{self.opaque}|;", sql, re.DOTALL) if token[0] == ";")
+        if ";" in sql and (end := next(ends, None)):
+            if script.split(sql[end.end() :]):
+                raise DatabaseError("a query must be a single statement")
+            sql = sql[: end.start()]
+        return f"{sql}\n"
+
+    def _copied(self) -> Rows:
+        """Lines of CSV. The loop over them runs in C."""
+        yield from map(bytes, takewhile(len, map(itemgetter(1), map(self._pq.get_copy_data, repeat(0)))))
+        list(self._results())
+
+    def _one_by_one(self, result: Any, results: Iterator[Any], limit: int) -> Rows:
+        count = 0
+        while result:
+            if result.ntuples and (count := count + 1) <= (limit or count):
+                yield tuple(map(partial(result.get_value, 0), range(result.nfields)))
+            result = next(results, None)
+
+    def decode(self, columns: list[Column], rows: list[Any]) -> Batch:
+        layout = self.layout(columns)
+        if not rows:
+            return Batch.from_rows(layout, [])
+        if isinstance(rows[0], tuple):
+            texts = [pl.Series(values, dtype=pl.Binary).cast(pl.String) for values in zip(*rows, strict=True)]
+        else:
+            schema = {str(at): types.parsed_as(column) for at, column in enumerate(columns)}
+            lines = b"".join([",".join(schema).encode(), b"\n", *rows])  # after a header, no data is taken for a BOM
+            texts = pl.read_csv(lines, schema=schema).rechunk().get_columns()
+        return Batch.of(layout, map(types.decoded, texts, columns, layout))
+
+    # Values
+
+    def _oid(self, field: Field) -> int:
+        """0 leaves the type to the server, as the JDBC driver does for dates."""
+        return 0 if field.type is Type.STRING and self._untyped_text else types.BOUND_AS.get(field.type, 0)
+
+    def literals(self, column: pl.Series, field: Field) -> pl.Series:
+        texts = types.texts(column, field).str.replace_many(["\\", "'"], ["\\\\", "''"])
+        cast = f"::{types.NAMES[oid]}" if (oid := self._oid(field)) else ""
+        return (" E'" + texts + f"'{cast}").fill_null(f" NULL{cast}")
+
+    def _prepared(self, sql: str, rows: Batch) -> Any:
+        """The server checks the statement for these types of values, and settles those that were left to it."""
+        pieces = script.around_marks(sql, self.opaque)
+        script.require_values(pieces, len(rows.layout))
+        numbered = script.fill(pieces, (f" ${at + 1}" for at in range(len(rows.layout))))
+        return self._described(self._unescaped(numbered), [self._oid(field) for field in rows.layout])
+
+    def _staged(self, sql: str, rows: Batch) -> str:
+        """The rows as a table, with the types that they would have as the parameters of `sql`."""
+        prepared, names = self._prepared(sql, rows), staged_names(len(rows.layout))
+        arrays, selected = [], []
+        for at, field in enumerate(rows.layout):
+            # As a subquery its size is hidden, so the server plans as it would for one row, and does not stop to JIT.
+            element = types.NAMES.get(self._oid(field), "text")
+            arrays.append(f"(SELECT {_quoted(types.array(rows.raw(at), field))}::{element}[])")
+            selected.append(f"{names[at]}::{self._type_name(prepared.param_type(at))} AS {names[at]}")
+        source = f"unnest({', '.join(arrays)}) WITH ORDINALITY u({', '.join(names)}, n)"
+        return f"(SELECT {', '.join(selected)}, n - 1 AS {STAGED_POSITION} FROM {source}) pykettle_k"
+
+    def _type_name(self, oid: int) -> str:
+        if oid not in types.NAMES and oid not in self._type_names:
+            self._type_names[oid] = self._run(f"SELECT format_type({oid}, -1)").get_value(0, 0).decode()
+        return types.NAMES.get(oid) or self._type_names[oid]
+
+    # Many rows at once
+
+    def _in_bulk(self, rows: Batch, fewest: int = 2) -> bool:
+        return self.has_bulk_paths and rows.size >= fewest and len(rows.layout) > 0
+
+    def query_each(self, sql: str, rows: Batch, limit: int = 0) -> Iterator[Batch]:
+        if not (
+            self._in_bulk(rows, _FEWEST_JOINED) and _QUERY.match(sql) and (joined := self._lateral(sql, rows, limit))
+        ):
+            yield from super().query_each(sql, rows, limit)
+            return
+        for batch in self.query(Statement(joined)):
+            yield Batch(batch.layout.replace(len(batch.layout) - 1, POSITION), batch.frame)
+
+    def _lateral(self, sql: str, rows: Batch, limit: int) -> str | None:
+        """One query that runs `sql` for each row, if it is one that can stand inside another."""
+        each = f"SELECT * FROM ({self.on_staged(self._as_subquery(sql))}) pykettle_q LIMIT {limit or 'ALL'} OFFSET 0"
+        joined = f"SELECT pykettle_r.*, {STAGED_POSITION} FROM {self._staged(sql, rows)}, LATERAL ({each}) pykettle_r"
+        if self.in_transaction:
+            self._run("SAVEPOINT pykettle_trial")
+        try:
+            self._described(self._unescaped(joined))
+        except (self._psycopg.ProgrammingError, self._psycopg.NotSupportedError):
+            if self.in_transaction:
+                self._run("ROLLBACK TO SAVEPOINT pykettle_trial")
+            joined = ""
+        if self.in_transaction:
+            self._run("RELEASE SAVEPOINT pykettle_trial")
+        return joined or None
+
+    def insert(self, target: Statements, rows: Batch) -> None:
+        if not self._in_bulk(rows):
+            self._run(f"INSERT INTO {target.into} VALUES {self.tuples(rows).str.join(',').item()}")
+        elif (frame := self._for_copy(target, rows)) is not None:
+            data = io.BytesIO()
+            # Alone on its line, \. would end the data unless it is quoted.
+            frame.write_csv(data, include_header=False, quote_style="necessary" if frame.width > 1 else "non_numeric")
+            self.copy_in(target, data.getvalue())
+        else:
+            self._run(self._insert_staged(target, rows))
+
+    def copy_in(self, target: Statements, lines: bytes) -> None:
+        self._run(f"COPY {target.into} FROM STDIN (FORMAT csv)")
+        self.is_spoiled = True
+        for start in range(0, len(lines), 2**20):
+            self._pq.put_copy_data(lines[start : start + 2**20])
+        self._pq.put_copy_end()
+        list(self._results())
+
+    def _for_copy(self, target: Statements, rows: Batch) -> pl.DataFrame | None:
+        """The rows as COPY takes them, if it is sure to store what INSERT would."""
+        if (key := (target.into, rows.layout)) not in self._inserts:
+            self._prepared(target.insert, rows)
+            unguarded = "AND NOT relrowsecurity" if self._pq.server_version >= 90500 else ""
+            plain = self._run(_IS_PLAIN_TABLE.format(unguarded, _quoted(target.table))).get_value(0, 0) == b"t"
+            self._inserts[key] = self.describe(target.select_where("false")) if plain else None
+        if not (columns := self._inserts[key]):
+            return None
+        copied = []
+        for at, field in enumerate(rows.layout):
+            if (values := types.copied(rows.raw(at), field, columns[at], untyped=not self._oid(field))) is None:
+                return None
+            copied.append(values.alias(str(at)))
+        return pl.DataFrame(copied)
+
+    def _insert_staged(self, target: Statements, rows: Batch) -> str:
+        names = ", ".join(staged_names(len(rows.layout)))
+        return f"INSERT INTO {target.into} SELECT {names} FROM {self._staged(target.insert, rows)}"
+
+    def insert_returning(self, target: Statements, rows: Batch, key: str = "") -> list[int]:
+        """With no key named, Kettle takes the table's first column."""
+        inserts = (
+            [self._insert_staged(target, rows)]
+            if self._in_bulk(rows)
+            else [each.sql for each in self.statements(target.insert, rows)]
+        )
+        returned = (self.query_all(Statement(f"{sql} RETURNING {key or '*'}")) for sql in inserts)
+        return [number for batch in returned for number in batch.column(0, Type.INTEGER)]
+
+    def update(self, target: Statements, rows: Batch) -> None:
+        if not self._in_bulk(rows):
+            return super().update(target, rows)
+        assignments, condition = (
+            self.on_staged(target.assignments),
+            self.on_staged(target.condition, len(target.columns)),
+        )
+        self._run(f"UPDATE {target.table} SET {assignments} FROM {self._staged(target.update, rows)} WHERE {condition}")
+
+    def delete(self, target: Statements, keys: Batch) -> None:
+        if not self._in_bulk(keys):
+            return super().delete(target, keys)
+        self._run(
+            f"DELETE FROM {target.table} USING {self._staged(target.delete, keys)} WHERE {self.on_staged(target.condition)}"
+        )
+
+    def next_values(self, sequence: str, count: int) -> list[int]:
+        sql = f"SELECT nextval({_quoted(sequence)}) FROM generate_series(1, {count})"
+        return self.query_all(Statement(sql)).raw(0).to_list()
+
+    def call(self, procedure: str, arguments: Batch, directions: Sequence[Direction], result: Field | None) -> Batch:
+        mode = self.address.option("escapeSyntaxCallMode", default="select").lower()
+        values = [self.literals(arguments.raw(at), field)[0] for at, field in enumerate(arguments.layout)]
+        if mode == "call" or (mode == "callifnoreturn" and not result):
+            sql = f"CALL {procedure}({', '.join(values)})"
+            if set(directions) <= {"IN"}:
+                self._run(sql)
+                return arguments.select([])
+        else:
+            given = (value for value, direction in zip(values, directions, strict=True) if direction != "OUT")
+            sql = f"SELECT * FROM {procedure}({', '.join(given)})"
+        return self.query_all(Statement(sql))
+
+    # Text for users' SQL
+
+    @classmethod
+    def quoted_text(cls, text: str) -> str:
+        return "E" + super().quoted_text(text)
+
+    def column_type(self, field: Field, is_key: bool) -> str:
+        length, precision = field.length, field.precision
+        if field.type.is_numeric:
+            if is_key or length <= 0:
+                return "BIGSERIAL" if is_key else "DOUBLE PRECISION"
+            if precision > 0 or length > 18:
+                return f"NUMERIC({length + precision}, {precision})"
+            return "BIGINT" if length > 9 else "SMALLINT" if length < 5 else "INTEGER"
+        if field.type is Type.STRING:
+            return f"VARCHAR({length})" if 0 < length < CLOB_LENGTH else "TEXT"
+        if field.type is Type.BOOLEAN:
+            return "BOOLEAN" if self.connection.flag("SUPPORTS_BOOLEAN_DATA_TYPE") else "CHAR(1)"
+        return "TIMESTAMP" if field.type.is_date else "INET" if field.type is Type.INET else " UNKNOWN"
+
+
+class Greenplum(PostgreSQL):
+    reserved_words = PostgreSQL.reserved_words | {"ERRORS"}
+
+
+class Redshift(PostgreSQL):
+    """It has no COPY to or from a client, no arrays and no savepoints."""
+
+    default_port = 5439
+    has_bulk_paths = False
+
+    @classmethod
+    def unsupported(cls, connection: Connection) -> Iterable[str]:
+        yield from super().unsupported(connection)
+        if connection.attribute("jdbcAuthMethod") in ("IAM Credentials", "Profile") and not connection.redirected:
+            yield "logging in to Redshift through IAM"
+
+    def reset(self) -> bool:
+        return False
+
+    def prepare_writes(self, table: str) -> bool:
+        return False
+
+    def mark(self) -> None:
+        pass
+
+    def keep(self) -> None:
+        pass
+
+    def undo(self) -> None:
+        raise DatabaseError("Redshift has no savepoints", fatal=True)
+
+
+def _quoted(text: str) -> str:
+    return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'"

@@ -1,0 +1,162 @@
+"""A table that a step reads and writes a batch at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from pykettle.db.database import Database, without_position
+from pykettle.db.session import POSITION, DatabaseError, Statement
+from pykettle.db.statements import Key, Statements
+from pykettle.errors import KettleError
+from pykettle.values import Batch, Layout, Type
+
+
+class Table:
+    """Names are given as users typed them. Batches hold the values for the columns, then those for the keys."""
+
+    def __init__(self, database: Database, schema: str, name: str) -> None:
+        if not name:
+            raise KettleError("no table is named")
+        self.database, self.name = database, database.wording.table(schema, name)
+        self._layouts: dict[tuple[str, ...], Layout] = {}
+
+    def _statements(self, columns: Sequence[str], keys: Sequence[Key] = (), order: str = "") -> Statements:
+        wording = self.database.wording
+        quoted = [Key(wording.name(key.column), key.comparator.strip().upper()) for key in keys]
+        order = order and wording.clause(order)
+        return Statements(self.name, list(map(wording.name, columns)), quoted, order, self.database.session.any_type)
+
+    # Reading
+
+    def layout(self, columns: Sequence[str] = ()) -> Layout:
+        """The fields that these columns are read as; by default, all."""
+        if (key := tuple(columns)) not in self._layouts:
+            sql = f"SELECT {', '.join(self._statements(columns).columns) or '*'} FROM {self.name} WHERE 1 = 0"
+            with self.database.working(sql) as session:
+                self._layouts[key] = session.declared_layout(session.describe(sql))
+        return self._layouts[key]
+
+    def exists(self, column: str = "") -> bool:
+        """As in Kettle, whether it can be read."""
+        try:
+            with self.database.undoing():
+                self.layout([column] if column else [])
+        except DatabaseError as error:
+            if error.fatal:
+                raise
+            return False
+        return True
+
+    def number(self, aggregate: str, condition: str = "1 = 1") -> int | None:
+        sql = f"SELECT {aggregate} FROM {self.name} WHERE {condition}"
+        with self.database.working(sql) as session:
+            return session.query_all(Statement(sql)).column(0, Type.INTEGER)[0]
+
+    def read(self, columns: Sequence[str], order: str = "") -> Batch:
+        sql = self._statements(columns, order=order).select_where("1 = 1")
+        layout = self.layout(columns)
+        with self.database.working(sql) as session:
+            return Batch.concat([conformed(batch, layout) for batch in session.query(Statement(sql))])
+
+    def match(
+        self, columns: Sequence[str], keys: Sequence[Key], values: Batch, limit: int = 1, order: str = ""
+    ) -> tuple[pl.Series, Batch]:
+        """The table's rows for each row of key values, by the server's own comparison, with that row's position."""
+        lookup, layout = self._statements(columns, keys, order), self.layout(columns).add(POSITION)
+        values = self.database.bound(values)
+        listed = self._is_listable(keys, values)
+        found = []
+        with self.database.working(lookup.select) as session:
+            for batch in self._match_listed(lookup, values) if listed else session.match(lookup, values, limit):
+                found.append(_first_of_each(conformed(batch, layout), limit))
+        return without_position(_first_of_each(Batch.concat(found), limit) if len(found) > 1 else found[0])
+
+    def _is_listable(self, keys: Sequence[Key], values: Batch) -> bool:
+        """Whole numbers are equal for a server just when they are for us, so a plain IN list finds them."""
+        if [key.comparator for key in keys] != ["="] or values.layout[0].type is not Type.INTEGER:
+            return False
+        return self.layout([keys[0].column])[0].type is Type.INTEGER and values.raw(0).count() > 1
+
+    def _lists(self, target: Statements, values: Batch) -> Iterator[str]:
+        numbers, most = values.raw(0).drop_nulls().unique().sort(), self.database.session.longest_list
+        for start in range(0, len(numbers), most):
+            part = numbers.slice(start, most)
+            if part[-1] - part[0] + 1 == len(part):
+                yield f"{target.keys[0].column} BETWEEN {part[0]} AND {part[-1]}"
+            else:
+                yield f"{target.keys[0].column} IN ({part.cast(pl.String).str.join(',').item()})"
+
+    def _match_listed(self, lookup: Statements, values: Batch) -> Iterator[Batch]:
+        keyed = replace(lookup, columns=[*lookup.columns, lookup.keys[0].column])
+        asked = pl.DataFrame({"key": values.raw(0)}).with_row_index("position")
+        for condition in self._lists(lookup, values):
+            for batch in self.database.session.query(Statement(keyed.select_where(condition))):
+                last = len(batch.layout) - 1
+                given = pl.DataFrame({"key": batch.column(last, Type.INTEGER)}).with_row_index("row")
+                pairs = given.join(asked, on="key", maintain_order="left")
+                yield batch.take(pairs["row"]).replaced(
+                    batch.layout.replace(last, POSITION), {last: pairs["position"].cast(pl.Int64)}
+                )
+
+    # Writing
+
+    def truncate(self, by_deleting: bool = False) -> None:
+        session = self.database.session
+        deletes = by_deleting or session.is_atomic or self.database.connection.is_generic
+        self.execute(f"DELETE FROM {self.name}" if deletes else session.truncation.format(self.name))
+
+    def execute(self, sql: str) -> None:
+        with self.database.working(sql) as session:
+            session.execute(Statement(sql))
+
+    def insert(self, columns: Sequence[str], rows: Batch) -> None:
+        if rows.size:
+            target = self._statements(columns)
+            with self.database.working(target.insert) as session:
+                session.insert(target, self.database.bound(rows))
+
+    def insert_returning(self, columns: Sequence[str], rows: Batch, key: str = "") -> pl.Series:
+        """Gives the keys that the server generates."""
+        target = self._statements(columns)
+        with self.database.working(target.insert) as session:
+            keys = session.insert_returning(target, self.database.bound(rows), key and self.database.wording.name(key))
+        return pl.Series(keys, dtype=pl.Int64)
+
+    def update(self, columns: Sequence[str], keys: Sequence[Key], rows: Batch, in_order: bool = False) -> None:
+        """Unless `in_order`, no two of the rows may select the same row of the table."""
+        if rows.size:
+            target, rows = self._statements(columns, keys), self.database.bound(rows)
+            with self.database.working(target.update) as session:
+                if in_order or rows.size == 1:
+                    session.execute_all(session.statements(target.update, rows))
+                else:
+                    session.update(target, rows)
+
+    def delete(self, keys: Sequence[Key], values: Batch) -> None:
+        if values.size:
+            target, values = self._statements([], keys), self.database.bound(values)
+            if self._is_listable(keys, values):
+                for condition in self._lists(target, values):
+                    self.execute(f"DELETE FROM {self.name} WHERE {condition}")
+            else:
+                with self.database.working(target.delete) as session:
+                    session.delete(target, values)
+
+
+def conformed(batch: Batch, layout: Layout) -> Batch:
+    """Rows in a layout that was settled before they came; some servers type each result by its values."""
+    if len(batch.layout) != len(layout):
+        raise KettleError(f"the query gives {batch.layout}, where {layout} is expected")
+    if all(own.type is field.type for own, field in zip(batch.layout, layout, strict=True)):
+        return Batch(layout, batch.frame)
+    return Batch.of(layout, (batch.column(at, field.type) for at, field in enumerate(layout)))
+
+
+def _first_of_each(found: Batch, limit: int) -> Batch:
+    """In order of position, with at most `limit` rows for each."""
+    name = found.frame.columns[-1]
+    frame = found.frame if found.frame[name].is_sorted() else found.frame.sort(name, maintain_order=True)
+    if limit and frame.height > limit:
+        frame = frame.filter(frame[name].ne_missing(frame[name].shift(limit)))
+    return Batch(found.layout, frame)

@@ -1,0 +1,1 @@
+"""Job entries that use a database."""

@@ -1,0 +1,170 @@
+"""Writing a batch at a time, and leaving what a row at a time would: the same commits and the same error rows."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from pykettle.db import DatabaseError, Table
+from pykettle.engine import StreamStep
+from pykettle.errors import KettleError, Unsupported
+from pykettle.steps.database.base import DatabaseStep
+from pykettle.values import Batch, Problem
+
+_FEWEST_IN_BULK = 16  # rows that must have gone well since the last bad one before several are tried at once
+
+
+@dataclass
+class Plan:
+    """What is to be done for the first rows of a batch.
+
+    `notes` has a row for each. In its column `writes` is the number of statements that Kettle would send for that
+    row, and in `counter`, if it is there, what they count towards. Other columns are the step's own.
+    """
+
+    rows: Batch
+    notes: pl.DataFrame
+    problems: dict[int, Problem] = field(default_factory=dict)
+
+    def slice(self, start: int, size: int) -> "Plan":
+        problems = {at - start: problem for at, problem in self.problems.items() if start <= at < start + size}
+        return Plan(self.rows.slice(start, size), self.notes.slice(start, size), problems)
+
+
+class Entangled(KettleError):
+    """Rows that were written together turn out to affect each other."""
+
+
+class WritingStep(DatabaseStep, StreamStep):
+    """Plans many rows and writes them in bulk, committing where Kettle's last commit among them would be.
+
+    When that fails, it is taken back and tried on fewer rows, until one row is to blame.
+    """
+
+    use = "writing"
+
+    # What a step defines
+
+    def commit_interval(self) -> int:
+        """Statements between commits; 0 for a single commit at the end."""
+        raise NotImplementedError
+
+    def plan(self, rows: Batch) -> Plan:
+        """Only reads. It covers at least the first row, and ends before one that needs an earlier one written."""
+        return Plan(rows, pl.DataFrame({"writes": pl.ones(rows.size, pl.Int64, eager=True)}))
+
+    def carry_out(self, plan: Plan) -> Batch:
+        """Writes, then counts, and gives the rows to pass on."""
+        raise NotImplementedError
+
+    @property
+    def survives_errors(self) -> bool:
+        return self.error_hop is not None
+
+    @property
+    def emits_on_commit(self) -> bool:
+        return False
+
+    def refused(self, row: Batch, error: KettleError) -> Problem | None:
+        """What becomes of a row that could not be written. None lets it go by."""
+        return Problem(str(error))
+
+    # What a step uses
+
+    def open(self) -> None:
+        super().open()
+        self._tables: dict[tuple[str, str], Table] = {}
+        self._can_undo = True
+        self._uncommitted: Counter[str] = Counter()
+        self._held = self.spool()
+        self._streak = 0 if self.survives_errors else 2**31
+
+    def table_named(self, schema: str, name: str) -> Table:
+        if (schema, name) not in self._tables:
+            table = self._tables[schema, name] = Table(self.database, schema, name)
+            with self.database.working() as session:
+                self._can_undo &= session.prepare_writes(table.name)
+        return self._tables[schema, name]
+
+    @property
+    def can_undo(self) -> bool:
+        return self._can_undo
+
+    def commit(self) -> None:
+        self.database.commit()
+        for batch in self._held.drain():
+            self.emit(batch)
+
+    def finish(self) -> None:
+        self.commit()
+
+    # The loop
+
+    def consume(self, batch: Batch) -> None:
+        problems: dict[int, Problem] = {}
+        at, end, suspects_end = 0, batch.size, 0
+        while at < end:
+            reach = (suspects_end - at) // 2 if at < suspects_end else self._streak * (self._streak >= _FEWEST_IN_BULK)
+            rows = batch.slice(at, min(max(reach, 1), end - at))
+            writing = False
+            try:
+                with self.database.undoing():
+                    plan = self.plan(rows)
+                if self.survives_errors and not self._can_undo:
+                    plan = plan.slice(0, 1)
+                self._streak = self._streak + rows.size if plan.rows.size == rows.size else plan.rows.size * 2
+                if fatal := plan.problems and self.first_fatal(batch, problems | _shifted(plan.problems, at)):
+                    plan = plan.slice(0, fatal[0] + 1 - at)
+                for part, commits in self._around_last_commit(plan):
+                    rows, writing = part.rows, True
+                    with self.database.undoing():
+                        written = self.carry_out(part)
+                    rows = None
+                    problems |= _shifted(part.problems, at)
+                    at += part.rows.size
+                    self._pass_on(part, written, commits)
+            except KettleError as error:
+                if rows is None or isinstance(error, Unsupported) or (isinstance(error, DatabaseError) and error.fatal):
+                    raise
+                if rows.size > 1:
+                    if writing and not self._can_undo:
+                        raise
+                    suspects_end = at + rows.size
+                    continue
+                if problem := self.refused(rows, error):
+                    problems[at] = problem
+                at, suspects_end, self._streak = at + 1, 0, 0
+            if problems and (fatal := self.first_fatal(batch, problems)):
+                end = min(end, fatal[0] + 1)
+        self.reject(batch, problems)
+
+    def _around_last_commit(self, plan: Plan) -> list[tuple[Plan, bool]]:
+        """The rows up to the last one after which Kettle commits, and the rest."""
+        if not (interval := self.commit_interval()):
+            return [(plan, False)]
+        writes, size = plan.notes["writes"], plan.rows.size
+        if "counter" in plan.notes.columns:
+            before = plan.notes["counter"].replace_strict(self._uncommitted, default=0, return_dtype=pl.Int64)
+            totals = before + plan.notes.select(pl.col("writes").cum_sum().over("counter")).to_series()
+        else:
+            totals = writes.cum_sum() + self._uncommitted[""]
+        due = (totals // interval != (totals - writes) // interval).arg_true()
+        cut = due[-1] + 1 if len(due) else 0
+        parts = (plan.slice(0, cut), True), (plan.slice(cut, size - cut), False)
+        return [(part, commits) for part, commits in parts if part.rows.size]
+
+    def _pass_on(self, plan: Plan, written: Batch, commits: bool) -> None:
+        if "counter" in plan.notes.columns:
+            self._uncommitted.update(dict(plan.notes.group_by("counter").agg(pl.sum("writes")).rows()))
+        else:
+            self._uncommitted[""] += int(plan.notes["writes"].sum())
+        if commits or self.emits_on_commit:
+            self._held.append(written)
+        else:
+            self.emit(written)
+        if commits:
+            self.commit()
+
+
+def _shifted(problems: dict[int, Problem], by: int) -> dict[int, Problem]:
+    return {at + by: problem for at, problem in problems.items()}
