@@ -32,7 +32,9 @@ class LineSplitter:
         hazards = [self.escape, self.enclosure * 2] if self.escape else [self.enclosure * 3]
         simple, odd = plain.simplified_lines(lines), lines == ""
         is_plain = simple.str.contains(rf"\A{plain.line_pattern(breaks=True)}\z").fill_null(False)
-        odd |= ~is_plain | lines.str.contains_any([each for each in hazards if each])
+        odd |= ~is_plain
+        for hazard in filter(None, hazards):
+            odd |= lines.str.contains(hazard, literal=True)
         if odd.all():
             return self.exactly(lines, width)
         cells = plain.split(simple.filter(~odd).str.join("\n").cast(pl.Binary)[0] + b"\n")

@@ -94,6 +94,7 @@ class TextFileOutput(FileOutputStep, LineFormat):
 
     def _full_name(self, name: str | None = None) -> str:
         partition = self.variables.get("Internal.Step.Partition.ID") or "null"
+        name = self.substitute(self.file_name if name is None else name)  # Kettle substitutes twice
         stem = self.stem(self._split, name, partition if self.partition_in_name else "")
         if self._compression is Compression.ZIP:
             return f"{stem}.zip"

@@ -1,0 +1,65 @@
+"""Polars gives what the exact readers give, wherever it is used, and the size of a block changes nothing."""
+
+import io
+import random
+
+import polars as pl
+import pytest
+
+from pykettle.files import text
+from pykettle.steps.text import csv_reader
+from pykettle.steps.text.csv_reader import CsvReader
+from pykettle.steps.text.line_splitter import LineSplitter
+
+PLAIN = ["a", "", " b ", "中", '"x"', '""', '"x,y"', '"p""q"', '"l\nm"', '"l\r\nm"', "\ufeff", "#", "null", '""""']
+ODD = ['a"b"', '"s"t', '"a""""b"', "\\,", '"u\\"v\\""', "\\\\", ' "z" ', "\r", "\x1f", "|", "\0", '"\r"']
+
+
+def sample(seed):
+    pick = random.Random(seed)
+    separator, width, odds = pick.choice([",", ",", "\t", "||", "，"]), pick.randint(1, 4), pick.choice([0, 0.03])
+    lines = []
+    for _ in range(30):
+        count = width + (pick.choice([-1, 1, -width]) if pick.random() < odds else pick.random() < 0.05)
+        cells = (pick.choice(ODD if pick.random() < odds else PLAIN) for _ in range(count))
+        lines.append(",".join(cells).replace(",", separator))
+    return pick, separator, width, lines
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_csv(seed, monkeypatch):
+    plain_rows, plainly = [], CsvReader.plainly
+
+    def counted(reader, data):
+        found = plainly(reader, data)
+        plain_rows.append(found[0].cells.height if found else 0)
+        return found
+
+    def read(data, options, block, few):
+        monkeypatch.setattr(text, "BLOCK_BYTES", block)
+        monkeypatch.setattr(csv_reader, "_FEW_BYTES", few)
+        found = []
+        try:
+            for records in CsvReader(*options).read(text.blocks(io.BytesIO(data), "ISO-8859-1" if latin else "UTF-8")):
+                found += records.cells.rows()
+        except text.BadLine:
+            found.append("never closed")
+        return found
+
+    monkeypatch.setattr(CsvReader, "plainly", counted)
+    for number in range(25):
+        pick, separator, width, lines = sample(seed * 100 + number)
+        data, latin = ("_" + pick.choice(["\n", "\r\n"]).join(lines) + pick.choice(["", "\n"])).encode(), number % 3
+        options = separator, pick.choice(['"', '"', ""]), width, pick.random() < 0.3, pick.random() < 0.2
+        exact = read(data, options, 10**6, 10**6)
+        assert read(data, options, pick.choice([7, 60, 10**6]), 0) == exact, (data, options)
+    assert sum(plain_rows) > 30
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_lines(seed):
+    for number in range(25):
+        pick, separator, width, lines = sample(seed * 100 + number)
+        splitter = LineSplitter(separator, pick.choice(['"', '"', ""]), pick.choice(["", "\\"]))
+        texts = pl.Series(lines)
+        assert splitter.quickly(texts, width).rows() == splitter.exactly(texts, width).rows(), splitter
