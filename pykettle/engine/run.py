@@ -35,7 +35,7 @@ class Run:
         self.log = Log("pykettle", options.level, tuple(options.log), Secrets())
         self.stop = StopSignal()
         self.service = Services(self, options.stand_ins)
-        self.random = random.Random(options.seed)
+        self.random = random.SystemRandom() if options.seed is None else random.Random(options.seed)
         self.errors: deque[str] = deque(maxlen=_ERRORS_KEPT)
         self.refusals: list[Refusal] = []
         self._loaded: dict[Path, tuple[object, Definition]] = {}
