@@ -106,8 +106,9 @@ class JobRun(Scope):
         except Stopped:
             result.fail()
         except Exception as error:
-            where = f"{self.definition.path.name}, entry [{visit.node.name}]"
-            self.run.report(error, where, self.log.about(visit.node.name))
+            if not self.run.stop.is_set:  # else it is the interruption's echo
+                where = f"{self.definition.path.name}, entry [{visit.node.name}]"
+                self.run.report(error, where, self.log.about(visit.node.name))
             result.fail()
         self.errors += result.errors
         self.trail.append((visit.node.name, result.ok, self.run.now()))

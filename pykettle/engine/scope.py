@@ -45,8 +45,10 @@ class Scope:
         self.parent: Scope | None = call.caller.scope if call.caller else None
         self.depth: int = self.parent.depth + 1 if self.parent else 0
         if self.depth > DEEPEST:
+            error = KettleError(f"{definition.path} is called more than {DEEPEST} levels deep; does it call itself?")
+            run.report(error, "", run.log)
             run.stop.set()  # or a file that calls itself twice would go on for ever by its failure hops
-            raise KettleError(f"{definition.path} is called more than {DEEPEST} levels deep; does it call itself?")
+            raise error
         self.log: Log = (call.log or (call.caller or run).log).about(definition.name)
         self.stop = StopSignal()
         self.service = Services(self, run.options.stand_ins)

@@ -1,5 +1,6 @@
 """The batch scheduler: a thread for each copy of each step."""
 
+import gc
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -17,6 +18,24 @@ from pykettle.model.definition import Definition
 from pykettle.model.transformation import Transformation
 
 _DRAIN_SECONDS = 5.0
+
+
+class _Leftovers:
+    """Steps and channels refer to each other, so only the garbage collector frees what a finished step held.
+
+    It goes by the number of objects, not by their size, and so would let a loop pile up hundreds of runs.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self._weight = 0
+
+    def add(self, steps: list[Step]) -> None:
+        self._weight += sum(100 + step.counters.read + step.counters.input for step in steps)
+
+    def sweep(self) -> None:
+        if self._weight > 20_000:
+            self._weight = 0
+            gc.collect(1)
 
 
 class TransformationRun(Scope):
@@ -54,6 +73,7 @@ class TransformationRun(Scope):
         """Opens the steps, and tells whether all did. A mapping does so early, along with its parent's steps."""
         if not self._prepared:
             self._prepared = True
+            self.run.service(_Leftovers).sweep()
             require_support(self)
             self.log.basic(f"Dispatching started for transformation [{self.definition.name}]")
             with self.stop.on_stop(partial(self._stop_steps, self.steps)):
@@ -67,6 +87,7 @@ class TransformationRun(Scope):
             with self.stop.on_stop(partial(self._stop_steps, self.steps)):
                 self._process_steps()
             self._count_lines()
+            self.run.service(_Leftovers).add(self.steps)
         if self.errors and self.initialised:
             self.log.minimal("Transformation detected one or more steps with errors.")
         self.result.errors = self.errors or int((self.caller or self.run).stop.is_set)
