@@ -82,7 +82,8 @@ class DateReader:
             self.nanos = int(self._take(_FRACTION, end)[0].ljust(9, "0"))
             _require(part is not self.mask.parts[-1] or self.at == len(self.text))
             return
-        self._take(_BLANKS)
+        if part.is_number or part.letter in "zZX":
+            self._take(_BLANKS)
         if part.letter in "zZX":
             self._read_zone(part)
             return

@@ -33,6 +33,7 @@ class Locale:
     nan: str
     zero: str
     number_mask: str
+    date_mask: str  # short, with the time
 
     def localised(self, digits: str) -> str:
         return digits if self.zero == "0" else digits.translate({48 + n: ord(self.zero) + n for n in range(10)})

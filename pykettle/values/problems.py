@@ -75,6 +75,15 @@ def map_distinct(
     return result
 
 
+def map_pairs(a: pl.Series, b: pl.Series, function: Callable[[Any, Any], Any], dtype: pl.DataType) -> pl.Series:
+    """Calls a Python function for each row in which neither value is null. Its BadValues become RowErrors."""
+    pairs = [None if x is None or y is None else (x, y) for x, y in zip(a.to_list(), b.to_list(), strict=True)]
+    result, problems = _map_each(pairs, lambda pair: function(*pair), dtype, None)
+    if problems:
+        raise RowErrors(problems, result)
+    return result
+
+
 def _map_each(
     values: list[Any], function: Callable[[Any], Any], dtype: pl.DataType, field: str | None
 ) -> tuple[pl.Series, dict[int, Problem]]:

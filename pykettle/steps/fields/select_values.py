@@ -51,7 +51,7 @@ class Change(Selection):
     def formatting(self, field: Field) -> Field:
         """The field with this line's formats. Kettle puts them on both sides of the conversion."""
         always = ("lenient_date", "lenient_number", "locale", "zone")
-        if_given = ("mask", "encoding", "decimal", "grouping", "currency")
+        if_given = ("mask", "gregorian_change", "encoding", "decimal", "grouping", "currency")
         formats: dict[str, Any] = {name: getattr(self, name) for name in (*always, *if_given)}
         return field.with_(**{name: value for name, value in formats.items() if value or name in always})
 

@@ -4,24 +4,32 @@ import polars as pl
 
 from pykettle.engine import Settings, SourceStep, setting, step
 from pykettle.steps.field_spec import FieldSpec
-from pykettle.values import Batch, Layout, parse_cells
+from pykettle.values import Batch, Layout, Type, parse, parse_cells
 
 
 class GridField(FieldSpec):
-    set_empty_string: bool = setting("set_empty_string")
+    name: str = setting("name", inject="NAME")
+    type: Type = setting("type", inject="TYPE")
+    format: str = setting("format", inject="FORMAT")
+    length: int = setting("length", default=-1, inject="LENGTH")
+    precision: int = setting("precision", default=-1, inject="PRECISION")
+    currency: str = setting("currency", inject="CURRENCY")
+    decimal: str = setting("decimal", inject="DECIMAL")
+    grouping: str = setting("group", inject="GROUP")
+    set_empty_string: bool = setting("set_empty_string", inject="EMPTY_STRING")
     null_if: str = setting("field_null_if")
 
 
 class GridLine(Settings):
-    cells: list[str | None] = setting("item")
+    cells: list[str | None] = setting("item", inject="DATA_VALUE")
 
 
 @step("DataGrid")
 class DataGrid(SourceStep):
     """Emits the rows typed into its grid."""
 
-    fields: list[GridField] = setting("fields/field")
-    lines: list[GridLine] = setting("data/line")
+    fields: list[GridField] = setting("fields/field", inject="FIELDS")
+    lines: list[GridLine] = setting("data/line", inject="DATA_LINES")
 
     def layout(self, incoming: Layout) -> Layout:
         return Layout().add(*(spec.field() for spec in self.fields if spec.name))
@@ -33,5 +41,6 @@ class DataGrid(SourceStep):
     def _column(self, at: int, layout: Layout) -> pl.Series:
         spec = self.fields[at]
         cells = [line.cells[at] if at < len(line.cells) else None for line in self.lines]
-        texts = pl.Series([""] * len(cells) if spec.set_empty_string else cells, dtype=pl.String)
-        return parse_cells(texts, layout[at], spec.null_if)
+        if spec.set_empty_string:
+            return parse(pl.Series([""] * len(cells), dtype=pl.String), layout[at])
+        return parse_cells(pl.Series(cells, dtype=pl.String), layout[at], spec.null_if)

@@ -1,0 +1,109 @@
+"""Java's BigDecimal over columns of BigNumbers: by Polars' Decimal where that is exact, and else by Python's."""
+
+import decimal
+import operator
+from collections.abc import Callable
+from decimal import Context, Decimal
+from typing import Any, cast
+
+import polars as pl
+
+from pykettle.values.columns import DECIMAL_DIGITS, decimals_in
+from pykettle.values.digits import EXACT, plain
+from pykettle.values.problems import FEW_ROWS, BadValue, map_pairs
+
+_DECIMAL128 = Context(prec=34, rounding=decimal.ROUND_HALF_EVEN, Emin=EXACT.Emin, Emax=EXACT.Emax)
+
+
+def add(a: pl.Series, b: pl.Series) -> pl.Series:
+    return _sum(a, b, operator.add, EXACT.add)
+
+
+def subtract(a: pl.Series, b: pl.Series) -> pl.Series:
+    return _sum(a, b, operator.sub, EXACT.subtract)
+
+
+def _sum(a: pl.Series, b: pl.Series, quick: Callable[[Any, Any], Any], exact: Callable[..., Decimal]) -> pl.Series:
+    if len(a) > FEW_ROWS:
+        (a_scales, a_scale, a_width), (b_scales, b_scale, b_width) = measured(a), measured(b)
+        if max(a_width, b_width) + 1 + (scale := max(a_scale, b_scale)) <= DECIMAL_DIGITS:
+            dtype = pl.Decimal(DECIMAL_DIGITS, scale)
+            return _texts(quick(a.cast(dtype), b.cast(dtype)), a_scales.zip_with(a_scales > b_scales, b_scales), scale)
+    return _each(a, b, lambda x, y: plain(exact(x, y)))
+
+
+def multiply(a: pl.Series, b: pl.Series) -> pl.Series:
+    """As in Kettle, this and the next two give a whole number no decimals."""
+    if len(a) > FEW_ROWS:
+        (a_scales, a_scale, a_width), (b_scales, b_scale, b_width) = measured(a), measured(b)
+        if a_width + b_width + (scale := a_scale + b_scale) <= DECIMAL_DIGITS:
+            dtype = pl.Decimal(DECIMAL_DIGITS, scale)
+            texts = _texts(a.cast(dtype) * b.cast(dtype), a_scales + b_scales, scale)
+            whole = texts.str.strip_chars_end("0")
+            return whole.str.strip_suffix(".").zip_with(whole.str.ends_with("."), texts)
+    return _each(a, b, lambda x, y: _tidy(EXACT.multiply(x, y)))
+
+
+def divide(a: pl.Series, b: pl.Series, precision: Context | None = None) -> pl.Series:
+    """Unless a precision is given, a quotient that ends is exact, and one that does not has 34 digits."""
+
+    def quotient(x: Decimal, y: Decimal) -> str:
+        _refuse_zero(x, y)
+        if precision:
+            try:
+                return _tidy(precision.divide(x, y))
+            except decimal.Inexact:
+                return _tidy(_DECIMAL128.divide(x, y))
+        denominator = y.as_integer_ratio()[0]
+        ends = x.as_integer_ratio()[0] * pow(10, denominator.bit_length(), denominator) % denominator == 0
+        if not ends:
+            return _tidy(_DECIMAL128.divide(x, y))
+        enough = len(str(x)) + 4 * len(str(y))
+        return _tidy((_DECIMAL128 if enough <= 34 else Context(enough, Emin=EXACT.Emin, Emax=EXACT.Emax)).divide(x, y))
+
+    return _each(a, b, quotient)
+
+
+def remainder(a: pl.Series, b: pl.Series) -> pl.Series:
+    def rest(x: Decimal, y: Decimal) -> str:
+        _refuse_zero(x, y)
+        return _tidy(EXACT.remainder(x, y))
+
+    return _each(a, b, rest)
+
+
+def division_precision(digits: int, mode: str) -> Context | None:
+    """Java's MathContext, from the name of a RoundingMode."""
+    if digits <= 0:
+        return None
+    known = mode in ("UP", "DOWN", "CEILING", "FLOOR", "HALF_UP", "HALF_DOWN")
+    traps = [decimal.Inexact] if mode == "UNNECESSARY" else []
+    return Context(digits, f"ROUND_{mode if known else 'HALF_EVEN'}", EXACT.Emin, EXACT.Emax, traps=traps)
+
+
+def measured(texts: pl.Series) -> tuple[pl.Series, int, int]:
+    """Each number's decimals, the most decimals, and the most characters before a point."""
+    scales = decimals_in(texts)
+    return scales, cast(int, scales.max() or 0), cast(int, (texts.str.len_bytes() - scales).max() or 0)
+
+
+def _texts(numbers: pl.Series, scales: pl.Series, common_scale: int) -> pl.Series:
+    """Decimals of one scale as text, each with its own. Only zeros are cut."""
+    texts = numbers.cast(pl.String)
+    if scales.min() == common_scale:
+        return texts
+    return texts.str.head(texts.str.len_bytes() - (common_scale - scales) - (scales == 0).cast(pl.Int64))
+
+
+def _each(a: pl.Series, b: pl.Series, function: Callable[[Decimal, Decimal], str]) -> pl.Series:
+    return map_pairs(a, b, lambda x, y: function(Decimal(x), Decimal(y)), pl.String())
+
+
+def _tidy(number: Decimal) -> str:
+    whole = number.to_integral_value()
+    return plain(whole if whole == number else number)
+
+
+def _refuse_zero(x: Decimal, y: Decimal) -> None:
+    if not y:
+        raise BadValue(f"{plain(x)} cannot be divided by zero")
