@@ -21,9 +21,9 @@ from pykettle.values import (
     java_text,
     parse_value,
 )
+from pykettle.values.columns import only
 from pykettle.values.compare import compare, deciding_field, equal
 from pykettle.values.regex import matches_each
-from pykettle.values.text import only
 
 _DATE_MASK = "yyyy/MM/dd HH:mm:ss.SSS"
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

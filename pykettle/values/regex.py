@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from pykettle.errors import Unsupported
+from pykettle.values.columns import only
 from pykettle.values.problems import BadValue, Problem, RowErrors, map_distinct
 from pykettle.values.regex_dialects import V8, Inexpressible, Python, Rust, can_be_empty
 from pykettle.values.regex_syntax import Anchor, Flag, Parser
-from pykettle.values.text import by_value, mended, only
+from pykettle.values.text import by_value, mended
 
 if TYPE_CHECKING:
     import regex

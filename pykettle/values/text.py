@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from pykettle.values.columns import only
 from pykettle.values.conventions import conventions
 from pykettle.values.problems import BadValue, Problem, RowErrors, map_distinct
 
@@ -100,11 +101,6 @@ def replace_found(texts: pl.Series, pattern: str, replacement: Callable[[str], s
     """Replaces the matches of a pattern of Polars', which must not look at what surrounds them."""
     found = texts.filter(texts.str.contains(pattern)).str.extract_all(pattern).explode().drop_nulls().unique()
     return texts.str.replace_many({each: replacement(each) for each in found}) if len(found) else texts
-
-
-def only(column: pl.Series, where: pl.Series) -> pl.Series:
-    """Null in the other rows, so that they cannot fail and positions still hold."""
-    return pl.select(pl.when(where).then(column)).to_series()
 
 
 def mended(result: pl.Series, column: pl.Series, doubtful: pl.Series, exact: Callable[[Any], Any]) -> pl.Series:

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import ClassVar
 
 import polars as pl
@@ -5,7 +6,8 @@ import polars as pl
 from pykettle.engine import MapStep, setting, step
 from pykettle.errors import KettleError, explain, import_extra
 from pykettle.values import Batch, Field, Layout, Type
-from pykettle.values.text import map_rows, only
+from pykettle.values.columns import only
+from pykettle.values.text import map_rows
 
 # The syntax that Commons Validator 1.3 allows.
 _CHARACTER = r"""[!-~&&[^()<>@,;:'\\".\[\]]]"""
@@ -73,7 +75,7 @@ class MailValidator(MapStep):
         for host in servers:
             self.run.permit("mail", f"{host}:{self.smtp_port}")
             try:
-                refusal = self.stop.call(lambda host=host: self._ask(host, domain, address))
+                refusal = self.interruptibly(partial(self._ask, host, domain, address))
             except (OSError, ValueError) as error:
                 refusal = explain(error)
             if not refusal:
@@ -84,7 +86,7 @@ class MailValidator(MapStep):
         resolver = import_extra("dns.resolver", "mail")
         self.run.permit("mail", domain)
         try:
-            answer = self.stop.call(lambda: resolver.resolve(domain, "MX", raise_on_no_answer=False))
+            answer = self.interruptibly(lambda: resolver.resolve(domain, "MX", raise_on_no_answer=False))
         except import_extra("dns.exception", "mail").DNSException as error:
             raise LookupError(str(error)) from None
         return [str(record.exchange).rstrip(".") for record in answer] or [domain]

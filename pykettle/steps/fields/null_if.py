@@ -2,8 +2,8 @@ import polars as pl
 
 from pykettle.engine import MapStep, Settings, setting, step
 from pykettle.values import Batch, Field, Layout, parse_value
+from pykettle.values.columns import only
 from pykettle.values.compare import equal
-from pykettle.values.text import only
 
 
 class NullValue(Settings):

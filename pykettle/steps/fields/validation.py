@@ -9,9 +9,10 @@ from pykettle.engine import Settings, setting
 from pykettle.errors import KettleError
 from pykettle.steps.logs.row_text import row_texts
 from pykettle.values import Batch, Field, Problem, RowErrors, Type, convert_value, is_null, parse_value
+from pykettle.values.columns import only
 from pykettle.values.compare import compare, deciding_field, sort_key
 from pykettle.values.regex import java_regex
-from pykettle.values.text import length, length_of, only
+from pykettle.values.text import length, length_of
 
 
 @dataclass(frozen=True)

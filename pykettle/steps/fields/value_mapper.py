@@ -4,7 +4,8 @@ from pykettle.engine import MapStep, Settings, setting, step
 from pykettle.errors import KettleError
 from pykettle.steps.condition import compatible_text
 from pykettle.values import Batch, Field, Layout, convert
-from pykettle.values.text import length_of, only
+from pykettle.values.columns import only
+from pykettle.values.text import length_of
 
 
 class Mapping(Settings):

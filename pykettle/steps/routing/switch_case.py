@@ -5,7 +5,7 @@ import polars as pl
 from pykettle.engine import RoutingStep, Settings, setting, step
 from pykettle.errors import KettleError
 from pykettle.values import Batch, Field, Layout, RowErrors, Type, is_null, parse_cells
-from pykettle.values.text import only
+from pykettle.values.columns import only
 
 
 class Case(Settings):

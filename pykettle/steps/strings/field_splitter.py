@@ -4,7 +4,8 @@ from pykettle.engine import MapStep, setting, step
 from pykettle.steps.strings.rewriting import require_text
 from pykettle.steps.strings.text_part import TextPart
 from pykettle.values import Batch, Layout, conventions, is_null
-from pykettle.values.text import mended, only
+from pykettle.values.columns import only
+from pykettle.values.text import mended
 
 
 class Part(TextPart):

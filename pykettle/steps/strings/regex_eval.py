@@ -6,8 +6,8 @@ from pykettle.engine import MapStep, setting, step
 from pykettle.errors import KettleError
 from pykettle.steps.strings.text_part import TextPart
 from pykettle.values import Batch, Field, Layout, Problem, RowErrors, Type, is_null, retyped
+from pykettle.values.columns import only
 from pykettle.values.regex import Flag, java_regex
-from pykettle.values.text import only
 
 
 @step("RegexEval")

@@ -3,8 +3,8 @@ import polars as pl
 from pykettle.engine import setting, step
 from pykettle.steps.strings.rewriting import Rewrite, RewritingStep
 from pykettle.values import Batch, Field
+from pykettle.values.columns import only
 from pykettle.values.regex import Flag, Pattern, java_regex, quote
-from pykettle.values.text import only
 
 
 class Replacement(Rewrite):

@@ -3,7 +3,8 @@ import polars as pl
 from pykettle.engine import setting, step
 from pykettle.steps.strings.rewriting import Rewrite, RewritingStep
 from pykettle.values import Batch
-from pykettle.values.text import length, only, substring
+from pykettle.values.columns import only
+from pykettle.values.text import length, substring
 
 
 class Cut(Rewrite):
