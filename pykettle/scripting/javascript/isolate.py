@@ -13,6 +13,8 @@ from typing import Any
 from py_mini_racer import init_mini_racer
 from py_mini_racer._dll import MR_CALLBACK
 
+# With protection keys, a thread older than V8 may not read V8's code pages, and crashes when it closes an isolate.
+_FLAGS = ("--single-threaded", "--no-memory-protection-keys")
 _FINISHED, _KNOCK = 0, 1  # ids of callbacks
 _STRING, _FIRST_FAILURE = 5, 200  # mini-racer's types of value
 _WINDOW = 1 << 20
@@ -30,7 +32,7 @@ class Isolate:
         self._answer = answer
         self._request, self._reply = bytearray(), memoryview(b"")
         self._events: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._v8: Any = init_mini_racer(ignore_duplicate_init=True)
+        self._v8: Any = init_mini_racer(flags=_FLAGS, ignore_duplicate_init=True)
         self._callback = MR_CALLBACK(self._called)
         self._id = self._v8.mr_init_context(self._callback)
         self._v8.mr_set_hard_memory_limit(self._id, memory_bytes)

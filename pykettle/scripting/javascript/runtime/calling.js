@@ -1,0 +1,149 @@
+// Calls from a script into Java: which overload Rhino picks, and how it converts the arguments.
+const { J } = require("java/library/core");
+const { fail } = require("javascript/runtime/errors");
+const { JAVA, ELEMENT, PRIMITIVES, scriptArrays, isWrapped, wrap, refresh } = require("javascript/runtime/wrapping");
+
+// A number prefers the widest type.
+const RANKS = { double: 1, float: 2, long: 3, int: 4, short: 5, char: 6, byte: 7 };
+const BOUNDS = { long: 2 ** 63, int: 2 ** 31, short: 2 ** 15, byte: 2 ** 7 };
+const BOXES = { Double: "double", Float: "float", Long: "long", Integer: "int", Short: "short", Byte: "byte", Number: "double" };
+const TYPED = { byte: Int8Array, char: Uint16Array, int: Int32Array, long: BigInt64Array, double: Float64Array };
+const NEVER = Infinity;
+
+// All that the choice of an overload depends on: a word for one of JavaScript's values, or a Java class or array type.
+function kindOf(value) {
+  if (typeof value !== "object") return typeof value;
+  if (value === null) return "null";
+  const java = value[JAVA];
+  if (java !== undefined) return Array.isArray(value) ? `${value[ELEMENT]}[]` : J.classOf(java);
+  if (ArrayBuffer.isView(value)) return `${Object.keys(TYPED).find((type) => value instanceof TYPED[type])}[]`;
+  return Array.isArray(value) ? "array" : value instanceof Date ? "date" : "object";
+}
+
+// How far a value of this kind is from a parameter of this type. The order is Rhino's.
+function distance(kind, type) {
+  const rank = RANKS[type] ?? NEVER;
+  const isArray = type.endsWith("[]");
+  const cls = isArray || PRIMITIVES.has(type) ? null : J[type];
+  if (typeof kind === "function") {
+    if (cls && (type === "Object" || kind.ancestors.has(cls))) return type === "Object" ? 0.9 : 0.5 / cls.ancestors.size;
+    return type === "String" ? 2 : type === "boolean" && kind === J.Boolean ? 1 : 2 + rank;
+  }
+  const among = (distances) => distances[type] ?? NEVER;
+  switch (kind) {
+    case "null": return PRIMITIVES.has(type) ? NEVER : cls ? 0.5 / cls.ancestors.size : 0.4;
+    case "undefined": return among({ String: 1, Object: 1 });
+    case "boolean": return among({ boolean: 1, Boolean: 2, Object: 3, String: 4 });
+    case "number": return type === "double" ? 1 : type in BOXES ? 2 : Math.min(1 + rank, among({ String: 9, Object: 10 }));
+    case "string":
+      if (type === "String") return 1;
+      return type === "Object" || J.String.ancestors.has(cls) ? 2 : type === "char" ? 3 : 4 + rank / 10;
+    case "array":
+      if (J.ArrayList.ancestors.has(cls) && type !== "Object") return 1;
+      return isArray ? 2 : among({ Object: 3, String: 4 });
+    case "date": case "object": case "function":
+      if (type === { date: "Date", object: "Map" }[kind] || (kind === "function" && cls?.signatures.length && !cls.constructors && !cls.$new && type !== "Object")) return 1;
+      return Math.min(4 + rank, among({ Object: 3, String: 4, CharSequence: 12 }));
+    default: // a Java array
+      if (type === kind) return 0;
+      return isArray && !(type.slice(0, -2) in TYPED) && !(kind.slice(0, -2) in TYPED) ? 0.5 : among({ Object: 0.9, String: 2 });
+  }
+}
+
+function cannotConvert(value, type) {
+  return fail(`Cannot convert ${String(value)} to ${J[type]?.javaName ?? type}`);
+}
+
+function toNumber(value, type) {
+  const java = isWrapped(value) ? value[JAVA] : value;
+  if (type === "long" && typeof java === "bigint") return java;
+  if (type === "char" && typeof java === "string" && java.length === 1) return java.charCodeAt(0);
+  const number = Number(value);
+  if (type === "double" || type === "float") return type === "float" ? Math.fround(number) : number;
+  const whole = Math.trunc(number) + 0;
+  const fits = type === "char" ? whole >= 0 && whole <= 0xffff : whole >= -BOUNDS[type] && whole < BOUNDS[type];
+  return !fits ? cannotConvert(value, type) : type === "long" ? BigInt(whole) : whole;
+}
+
+function toArray(value, element) {
+  if (ArrayBuffer.isView(value)) return value;
+  if (!Array.isArray(value)) return cannotConvert(value, `${element}[]`);
+  const array = value[JAVA] ?? new (TYPED[element] ?? Array)(value.length);
+  for (let at = 0; at < array.length; at++) array[at] = toJava(value[at], value[ELEMENT] ?? element);
+  return array;
+}
+
+function toJava(value, type) {
+  if (value === null) return PRIMITIVES.has(type) ? cannotConvert(value, type) : null;
+  if (type === "String") return typeof value === "string" ? value : String(value);
+  if (type === "Object" && typeof value !== "object") return value === undefined ? "undefined" : value;
+  if (type in RANKS) return toNumber(value, type);
+  if (type.endsWith("[]")) return toArray(value, type.slice(0, -2));
+  if (isWrapped(value)) return Array.isArray(value) ? toArray(value, value[ELEMENT]) : value[JAVA];
+  if (type in BOXES) return type === "Number" ? value : J[type].$valueOf(toNumber(value, BOXES[type]));
+  if (type === "CharSequence") return String(value);
+  if (type === "Date") return value instanceof Date ? new J.Date(value.getTime() || 0) : cannotConvert(value, type);
+  if (type === "Object") return Array.isArray(value) ? (scriptArrays.add(value), value) : value;
+  if (typeof value === "function") return implementation(J[type], value);
+  if (typeof value !== "object") return value;
+  if (Array.isArray(value)) return value.reduce((list, item) => (list.$add(toJava(item, "Object")), list), new J.ArrayList());
+  return Object.entries(value).reduce((map, [key, item]) => (map.$put(key, toJava(item, "Object")), map), new J.LinkedHashMap());
+}
+
+// A script's function as an instance of an interface with one method, such as Comparator.
+function implementation(cls, body) {
+  const [signature] = cls.signatures.find(([, isStatic]) => !isStatic);
+  const [returns, name] = signature.split(/[ (]/);
+  const shown = (value) => (typeof value === "object" ? wrap(value) : typeof value === "bigint" ? Number(value) : value);
+  return Object.assign(Object.create(cls.prototype), {
+    [`$${name}`](...values) {
+      const result = body(...values.map(shown));
+      return returns === "void" ? undefined : toJava(result, returns);
+    },
+  });
+}
+
+// The overload for arguments of these kinds, with a type for each, and from which one on they are gathered in an array.
+function choose(cls, name, overloads, kinds) {
+  const ways = overloads.flatMap((member) => {
+    const { params } = member;
+    const found = params.length === kinds.length ? [{ member, types: params, gathered: -1 }] : [];
+    if (member.varargs && kinds.length >= params.length - 1) {
+      const types = kinds.map((_, at) => (at < params.length - 1 ? params[at] : params.at(-1).slice(0, -2)));
+      found.push({ member, types, gathered: params.length - 1 });
+    }
+    return found;
+  });
+  const called = `${cls.javaName}.${name}(${kinds.map((kind) => kind.javaName ?? kind)})`;
+  if (!ways.length && cls !== J.Value) host.refuse(`the Java method ${called}`);
+  let [best, least] = [null, NEVER];
+  for (const way of ways) {
+    const total = kinds.reduce((sum, kind, at) => sum + distance(kind, way.types[at]), way.gathered < 0 ? 0 : 0.01);
+    if (total < least) [best, least] = [way, total];
+  }
+  return best ? { ...best, kinds } : fail(`Can't find method ${called}.`);
+}
+
+// The function that a script calls for these overloads, or for the constructors if the name is "new".
+function invoker(cls, name, overloads) {
+  const chosen = [];
+  const wayFor = (values) => {
+    next: for (const way of chosen) {
+      if (way.kinds.length !== values.length) continue;
+      for (let at = 0; at < values.length; at++) if (way.kinds[at] !== kindOf(values[at])) continue next;
+      return way;
+    }
+    chosen.push(choose(cls, name, overloads, values.map(kindOf)));
+    return chosen.at(-1);
+  };
+  return function (...values) {
+    const { member, types, gathered } = wayFor(values);
+    const given = values.map((value, at) => toJava(value, types[at]));
+    if (gathered >= 0) given.push(given.splice(gathered));
+    const result = name === "new" ? J.create(cls, ...given) : (member.static ? cls : this[JAVA])[member.key](...given);
+    for (const value of values) if (Array.isArray(value) && value[JAVA]) refresh(value); // Java may have changed it
+    return wrap(result, name === "new" ? undefined : member.returns);
+  };
+}
+
+Object.assign(exports, { invoker, toJava });

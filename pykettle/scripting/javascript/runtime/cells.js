@@ -1,0 +1,97 @@
+// From the cells of a column to what a script sees, and from a script's values back to cells.
+const { J } = require("java/library/core");
+const { fail } = require("javascript/runtime/errors");
+const { JAVA, isWrapped, wrap } = require("javascript/runtime/wrapping");
+const { toJava } = require("javascript/runtime/calling");
+
+const same = (value) => value;
+const orNull = (convert) => (value) => (value === null ? null : convert(value));
+const byType = (table, otherwise) => (type) => orNull(table[type] ?? otherwise);
+
+// A cell as the Java object that Kettle holds in a row.
+const javaValue = byType(
+  {
+    Integer: BigInt,
+    BigNumber: (cell) => J.BigDecimal.parse(cell),
+    Date: (cell) => new J.Date(cell),
+    Timestamp: (cell) => J.Timestamp.ofNanos(cell),
+  },
+  same,
+);
+
+// A cell as the variable of its field: always an object, so that even false and 0 count as true.
+const FIELDS = {
+  String: (cell) => (cell === null ? null : new String(cell)),
+  Number: (cell) => (cell === null ? null : new Number(cell)),
+  Boolean: (cell) => (cell === null ? null : new Boolean(cell)),
+};
+FIELDS.Integer = FIELDS.BigNumber = FIELDS.Number;
+
+function fieldValue(type) {
+  const java = javaValue(type);
+  return FIELDS[type] ?? ((cell) => wrap(java(cell)));
+}
+
+const refuse = (value, type) => fail(`${typeof value === "string" ? JSON.stringify(value) : String(value)} is no ${type}`);
+const isNumber = (value) => typeof value === "number" || value instanceof Number;
+const valueIn = (value) => (isWrapped(value) && value[JAVA] instanceof J.Value ? value[JAVA] : null);
+const dateIn = (value) => (value instanceof Date ? value.getTime() || 0 : value[JAVA] instanceof J.Date ? value[JAVA].time : null);
+const whole = (number) => (Math.abs(number) < 2 ** 53 ? Math.trunc(number) + 0 : J.toLong(number));
+const trimmed = (value) => J.Const.$trim(String(value));
+
+// A variable's value, neither null nor undefined, as a cell of an output field.
+const OUTPUTS = {
+  String: (value) => (typeof value === "string" ? value : String(value)),
+  Number(value) {
+    if (isNumber(value)) return Number(value);
+    if (!isWrapped(value)) return refuse(value, "Number; convert it with Number() or str2num()");
+    return valueIn(value)?.$getNumber() ?? J.Double.$parseDouble(trimmed(value));
+  },
+  Integer(value) {
+    if (isNumber(value)) return whole(Number(value));
+    return valueIn(value)?.$getInteger() ?? J.Long.$parseLong(isWrapped(value) ? trimmed(value) : String(value));
+  },
+  BigNumber(value) {
+    if (isNumber(value)) return J.BigDecimal.$valueOf(Number(value)).$toPlainString();
+    if (typeof value === "string") return `${J.Long.$parseLong(value)}`;
+    if (!isWrapped(value)) return refuse(value, "BigNumber");
+    return (valueIn(value) ? value[JAVA].$getBigNumber() : J.BigDecimal.parse(String(value)))?.$toPlainString() ?? null;
+  },
+  Boolean(value) {
+    const held = valueIn(value) ? value[JAVA].$getBoolean() : (value[JAVA] ?? value.valueOf());
+    return typeof held === "boolean" ? held : refuse(value, "Boolean");
+  },
+  Date(value) {
+    const time = dateIn(value);
+    if (time !== null) return time;
+    if (valueIn(value)) return value[JAVA].$getDate()?.time ?? null;
+    if (isWrapped(value)) return J.Value.dateOf(String(value))?.time ?? null;
+    return whole(Math.round(typeof value === "number" ? value : J.Double.$parseDouble(String(value))));
+  },
+  Timestamp: (value) => value[JAVA]?.epochNanos ?? BigInt(dateIn(value) ?? refuse(value, "Timestamp")) * 1000000n,
+  Binary: (value) => toJava(value, "byte[]").slice(),
+  None: () => fail("No output data type was specified"),
+};
+
+function outputCell(type) {
+  const convert = OUTPUTS[type] ?? OUTPUTS.String;
+  return (value) => (value === null || (value === undefined && type !== "String") ? null : convert(value));
+}
+
+// What a script stored in a row, as a cell. Kettle passes it on unchecked, so it may be of any class.
+function rowCell(type) {
+  const convert = outputCell(type);
+  return orNull((value) => {
+    if (type === "String" && (typeof value !== "object" || J.classOf(value))) return J.text(value);
+    if (type === "Integer" && typeof value === "bigint") return value;
+    return convert(typeof value === "object" || typeof value === "bigint" ? wrap(value) : value);
+  });
+}
+
+// Rows of Java's values from a batch that Python sent as {types, columns, size}.
+function javaRows({ types, columns, size }) {
+  const converters = types.map(javaValue);
+  return Array.from({ length: size }, (_, row) => converters.map((convert, at) => convert(columns[at][row])));
+}
+
+Object.assign(exports, { javaValue, fieldValue, outputCell, rowCell, javaRows });

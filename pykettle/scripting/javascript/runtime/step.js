@@ -1,0 +1,158 @@
+// The step "Modified JavaScript value": runs its script for each row of a batch. Python's side is steps/scripts/javascript.py.
+const { J } = require("java/library/core");
+const { describe, fail } = require("javascript/runtime/errors");
+const scope = require("javascript/runtime/scope");
+const { wrap, wrapArray } = require("javascript/runtime/wrapping");
+const { toJava } = require("javascript/runtime/calling");
+const { javaValue, fieldValue, outputCell, rowCell } = require("javascript/runtime/cells");
+const { Outbox, naming } = require("javascript/runtime/outbox");
+
+const FUNCTIONS = Object.assign({}, ...["text", "numbers", "dates", "world", "step"].map((part) => require(`javascript/runtime/functions/${part}`)));
+const STATUSES = { SKIP_TRANSFORMATION: 1, ABORT_TRANSFORMATION: -1, ERROR_TRANSFORMATION: -2, CONTINUE_TRANSFORMATION: 0 };
+const SPARE_CELLS = 10; // Kettle's rows are longer than their fields
+const LONGEST_HOLD = 250; // milliseconds that a slow script's rows wait for more
+
+// These two write out a statement for each variable, as V8 is quick only with a global whose name is in the code.
+const variable = (name) => `this[${JSON.stringify(name)}]`;
+
+function binder(fields, converters) {
+  const statements = fields.map(({ name, at }, n) => `${variable(name)} = convert${n}(columns[${at}][row]);`);
+  return host.compile(`(${fields.map((_, n) => `convert${n}`)}) => (columns, row) => { ${statements.join(" ")} }`, "binder")(...converters);
+}
+
+function collector(outputs) {
+  const statements = outputs.map(({ name }, n) => {
+    const value = `(value = ${variable(name)}) !== void 0 || ${JSON.stringify(name)} in this ? convert${n}(value) : unset(${n})`;
+    return `columns[${n}][row] = ${value};`;
+  });
+  const unset = (n) => (["String", "Boolean"].includes(outputs[n].type) ? null : fail(`The script has no variable ${outputs[n].name}.`));
+  const source = `(unset, ${outputs.map((_, n) => `convert${n}`)}) => (columns, row) => { let value; ${statements.join(" ")} }`;
+  return host.compile(source, "collector")(unset, ...outputs.map(({ name, type }) => naming(name, outputCell(type))));
+}
+
+class Runner {
+  // `plan` is what `_plan` in Python gives.
+  constructor(plan) {
+    const { types, visible, outputs, compatible } = plan;
+    Object.assign(this, plan, { at: 0, read: 0 });
+    this.outbox = new Outbox([...outputs.map(({ type }) => type), ...(compatible ? visible.map(({ at }) => types[at]) : [])], plan.batchRows);
+    this.step = host.state.scriptStep = new J.ScriptValuesMod(this);
+    this.toJava = types.map(javaValue);
+    this.fromJava = types.map(rowCell);
+    this.outputToJava = outputs.map(({ type }) => javaValue(type));
+    this.values = []; // in compatibility mode, each visible field's Value
+    const shown = ({ at }, n) => (compatible ? (cell) => wrap((this.values[n] = this.valueOf(at, cell))) : fieldValue(types[at]));
+    this.bindFields = binder(visible, visible.map(shown));
+    this.collect = collector(outputs);
+  }
+
+  valueOf(at, cell) {
+    return J.Value.ofField(this.step.inputMeta.values[at], this.toJava[at](cell));
+  }
+
+  bind(columns, at) {
+    if (this.usesRow || this.wholeRows) {
+      const row = (this.row = new Array(columns.length + SPARE_CELLS).fill(null));
+      for (let n = 0; n < columns.length; n++) row[n] = this.toJava[n](columns[n][at]);
+    }
+    if (this.usesRow) {
+      if (this.compatible) this.oldRow = J.Row.of(columns.map((cells, n) => this.valueOf(n, cells[at])));
+      globalThis.row = this.shownRow = this.compatible ? wrap(this.oldRow) : wrapArray(this.row, "Object");
+    }
+    this.bindFields(columns, at);
+    if (this.usesRowMeta) globalThis.rowMeta = this.step.shownInputMeta;
+  }
+
+  // The start script sees the first row. If it or the compiling fails, so does every row.
+  prepare(columns) {
+    Object.assign(globalThis, { _step_: wrap(this.step), _TransformationName_: this.transformation });
+    for (const [name, text] of this.tabs) globalThis[name] = new String(text);
+    try {
+      this.bind(columns, 0);
+      scope.hidden(globalThis, FUNCTIONS);
+      Object.assign(globalThis, STATUSES);
+      if (this.start) scope.compile(this.start)();
+      this.script = scope.compile(this.transform);
+    } catch (error) {
+      const message = describe(error);
+      this.script = () => {
+        throw Object.assign(new Error(), { stack: "", toString: () => message });
+      };
+    }
+  }
+
+  // Gives trans_Status, which counts only if the first row has set it.
+  runRow(columns, at) {
+    this.bind(columns, at);
+    this.script();
+    this.hasStatus ??= "trans_Status" in globalThis;
+    const status = this.hasStatus ? J.toInt(Number(globalThis.trans_Status)) : 0;
+    if (status === 0) this.wholeRows ? this.putWholeRow(at) : this.putChanges(at);
+    return status;
+  }
+
+  putChanges(at) {
+    const { outbox, values, outputs, visible } = this;
+    outbox.holdChanges();
+    const size = outbox.sources.length;
+    this.collect(outbox.columns, size);
+    for (let n = 0; n < values.length; n++) {
+      const field = visible[n].at;
+      outbox.columns[outputs.length + n][size] = this.fromJava[field](values[n].as(this.types[field]));
+    }
+    outbox.added(at);
+  }
+
+  putWholeRow(at) {
+    const { outputs, types } = this;
+    const row = this.usesRow && !this.compatible ? toJava(this.shownRow, "Object[]") : this.row;
+    const cells = outputs.map(() => []);
+    this.collect(cells, 0);
+    outputs.forEach((output, n) => (row[output.at] = this.outputToJava[n](cells[n][0])));
+    this.values.forEach((value, n) => (row[this.visible[n].at] = value.as(types[this.visible[n].at])));
+    for (const [field, value] of this.oldRow?.used ?? []) row[field] = value.as(types[field]);
+    this.outbox.put(this.step.outputMeta, row, at);
+  }
+
+  // Gives the status that ends the transformation, if any, and the number of rows that it has taken.
+  runBatch(columns, size) {
+    const { outbox } = this;
+    let [status, due] = [0, Date.now() + LONGEST_HOLD];
+    let at = 0;
+    for (; at < size && !outbox.closed && status !== -1 && status !== -2; at++) {
+      this.at = at;
+      this.read++;
+      if (!this.script) this.prepare(columns);
+      try {
+        status = this.runRow(columns, at);
+      } catch (error) {
+        outbox.failed(at, describe(error));
+      }
+      if ((at < 64 || at % 64 === 0) && Date.now() > due) {
+        outbox.send();
+        due = Date.now() + LONGEST_HOLD;
+      }
+    }
+    outbox.send();
+    return [status, at];
+  }
+}
+
+exports.start = (plan) => {
+  scope.open();
+  host.state.runner = new Runner(plan);
+};
+
+exports.run = (columns, size) => host.state.runner.runBatch(columns, size);
+
+// Gives the end script's failure, if any.
+exports.finish = (script) => {
+  try {
+    scope.compile(script)();
+    return null;
+  } catch (error) {
+    return describe(error);
+  } finally {
+    host.state.runner.outbox.send();
+  }
+};

@@ -1,0 +1,124 @@
+// Java's values as Rhino shows them to a script: each in a wrapper, even a String or a Long.
+const { J } = require("java/library/core");
+const { missed } = require("javascript/runtime/errors");
+
+const JAVA = Symbol("the Java value in a wrapper");
+const ELEMENT = Symbol("the type of a Java array's elements");
+const PRIMITIVES = new Set(["boolean", "byte", "char", "short", "int", "long", "float", "double"]);
+const scriptArrays = new WeakSet(); // JavaScript's own arrays that Java was given as Objects
+const wrappers = new Map();
+
+const isWrapped = (value) => typeof value === "object" && value !== null && value[JAVA] !== undefined;
+
+// `type` is what the value was declared as, if that is known.
+function wrap(value, type) {
+  if (value === null || value === undefined) return type === "void" ? undefined : null;
+  if (typeof value !== "object") {
+    if (type !== undefined && PRIMITIVES.has(type)) return typeof value === "bigint" ? Number(value) : value;
+    if (typeof value === "string") return new JavaString(value);
+    if (typeof value === "number") return new JavaDouble(value);
+    if (typeof value === "bigint") return new JavaLong(value);
+  } else if (Array.isArray(value) || value instanceof BigInt64Array) {
+    return scriptArrays.has(value) ? value : wrapArray(value, type?.endsWith("[]") ? type.slice(0, -2) : "Object");
+  }
+  const cls = J.classOf(value);
+  return cls ? new (wrapperOf(cls))(value) : value;
+}
+
+// A plain array, since a proxy would be slow. What a script stores in it reaches Java when the array is passed back.
+function wrapArray(array, type) {
+  const wrapped = new Array(array.length);
+  wrapped[JAVA] = array;
+  wrapped[ELEMENT] = type;
+  return refresh(wrapped);
+}
+
+function refresh(wrapped) {
+  const array = wrapped[JAVA];
+  const type = wrapped[ELEMENT] === "Object" ? undefined : wrapped[ELEMENT];
+  for (let at = 0; at < array.length; at++) wrapped[at] = wrap(array[at], type);
+  return wrapped;
+}
+
+// How a script reads the member `name` of an instance or, if `isStatic`, of the class: a property's descriptor.
+function memberOf(cls, name, isStatic) {
+  const { invoker, toJava } = require("javascript/runtime/calling");
+  const find = (name) => J.members(cls, name).filter((member) => member.static || !isStatic);
+  const target = (member, self) => (member.static ? cls : self[JAVA]);
+  const members = find(name.replace(/\$$/, ""));
+  const methods = members.filter((member) => member.params);
+  if (methods.length) return { value: invoker(cls, name.replace(/\$$/, ""), methods), writable: true };
+  if (members.length) {
+    const [field] = members;
+    return {
+      get() { return wrap(target(field, this)[field.key], field.returns); },
+      set(value) { target(field, this)[field.key] = toJava(value, field.returns); },
+    };
+  }
+  const bean = name.charAt(0).toUpperCase() + name.slice(1);
+  const getter = [...find(`get${bean}`), ...find(`is${bean}`)].find((member) => member.params?.length === 0);
+  if (!getter) return null;
+  return {
+    get() { return wrap(target(getter, this)[getter.key](), getter.returns); },
+    set(value) { this[`set${bean}`](value); },
+  };
+}
+
+// Whether Java's own class is known to lack a method of this name, as its Date lacks getFullYear.
+function surelyLacks(cls, name) {
+  const closed = cls === J.Value || [J.String, J.Date, J.Boolean, J.Number].some((each) => cls.ancestors.has(each));
+  const foreign = name in Date.prototype || name in Number.prototype || name in Array.prototype || name in String.prototype;
+  return closed && (foreign || cls === J.Value || J.members(J.Value, name).length > 0);
+}
+
+// Members are looked up when they are first used, by a proxy at the end of the wrapper's chain of prototypes.
+function wrapperOf(cls) {
+  if (wrappers.has(cls)) return wrappers.get(cls);
+  function Wrapper(value) {
+    this[JAVA] = value;
+  }
+  const isList = cls.ancestors.has(J.List);
+  const learn = (name) => {
+    const member = typeof name === "string" && memberOf(cls, name, false);
+    return member && Object.defineProperty(Wrapper.prototype, name, { ...member, configurable: true });
+  };
+  const lookup = new Proxy(Object.create(cls === J.String ? String.prototype : Object.prototype), {
+    get(inherited, name, self) {
+      if (typeof name === "symbol") return undefined;
+      if (isList && name === "length") return self[JAVA].$size();
+      if (isList && /^\d+$/.test(name)) return name < self[JAVA].$size() ? wrap(self[JAVA].$get(Number(name))) : undefined;
+      if (learn(name)) return self[name];
+      if (!(name in inherited) && !surelyLacks(cls, name)) missed(cls, name);
+      return inherited[name];
+    },
+    set(inherited, name, value, self) {
+      if (isList && /^\d+$/.test(name)) return self.set(Number(name), value), true;
+      return learn(name) ? Reflect.set(self, name, value) : Reflect.set(inherited, name, value, self);
+    },
+  });
+  Wrapper.prototype = Object.create(lookup, {
+    [JAVA]: { writable: true }, // so that storing it does not reach the proxy
+    [Symbol.toPrimitive]: { value: primitiveOf(cls) },
+    toJSON: { value() { return jsonOf(this[JAVA]); } },
+  });
+  wrappers.set(cls, Wrapper);
+  return Wrapper;
+}
+
+function primitiveOf(cls) {
+  if (cls === J.String) return function () { return this[JAVA]; };
+  if (cls === J.Boolean) return function (hint) { return hint === "string" ? `${this[JAVA]}` : this[JAVA]; };
+  if (!cls.ancestors.has(J.Number)) return function () { return this[JAVA].$toString(); };
+  return function (hint) { return hint === "string" ? this[JAVA].$toString() : this[JAVA].$doubleValue(); };
+}
+
+function jsonOf(value) {
+  if (typeof value === "string" || typeof value === "boolean") return value;
+  if (J.isInstance(value, J.Number)) return value.$doubleValue();
+  if (J.isInstance(value, J.Collection)) return Array.from(J.each(value), (item) => wrap(item));
+  if (!J.isInstance(value, J.Map)) return value.$toString();
+  return Object.fromEntries(Array.from(J.each(value.$entrySet()), (entry) => [J.text(entry.$getKey()), wrap(entry.$getValue())]));
+}
+
+Object.assign(exports, { JAVA, ELEMENT, PRIMITIVES, scriptArrays, isWrapped, wrap, wrapArray, refresh, memberOf });
+const [JavaString, JavaDouble, JavaLong] = [J.String, J.Double, J.Long].map(wrapperOf);

@@ -1,0 +1,1 @@
+"""Steps that run users' code."""
