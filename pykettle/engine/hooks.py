@@ -55,5 +55,8 @@ class Hooks:
     def rows_written(self, step: "Step", batch: Batch) -> None:
         pass
 
+    def rows_routed(self, step: "Step", batch: Batch, target: str) -> None:
+        """Follows `rows_written` for rows that go to one chosen step."""
+
     def rows_rejected(self, step: "Step", batch: Batch) -> None:
         pass

@@ -113,6 +113,8 @@ class Step(Component):
             self.stop.check()
             for hooks in self.run.hooks:
                 hooks.rows_written(self, part)
+                if to:
+                    hooks.rows_routed(self, part, to)
             for tap in self.taps:
                 tap.put(part)
             self.counters.written += output.send(part)
