@@ -78,9 +78,8 @@ class Program:
             return failure
 
     def _list_repositories(self) -> int:
-        print("List of repositories:")
         for number, (name, element) in enumerate(listed_repositories().items(), 1):
-            print(f"#{number} : {name} [{element.findtext('description') or ''}]  id={element.findtext('id')}")
+            print(f"#{number} : {name} [{element.findtext('description') or ''}]")
         return Status.NOT_LOADED if self.kind == "job" else Status.SUCCESS
 
     def _list_folder(self, repository: Repository, flags: Flags) -> int:

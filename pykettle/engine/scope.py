@@ -65,9 +65,10 @@ class Scope:
 
     def _internal_variables(self) -> dict[str, str]:
         prefix, path = f"Internal.{self.definition.kind.title()}", self.definition.path
+        in_repository = self.folder.startswith("/")
         return {
-            f"{prefix}.Name": self.definition.name,
-            f"{prefix}.Filename.Name": "" if self.folder.startswith("/") else path.name,
+            f"{prefix}.Name": path.stem if in_repository else self.definition.name,
+            f"{prefix}.Filename.Name": "" if in_repository else path.name,
             f"{prefix}.Filename.Directory": self.folder,
             f"{prefix}.Repository.Directory": self.folder,
             "Internal.Entry.Current.Directory": self.folder,

@@ -125,6 +125,8 @@ class TransformationRun(Scope):
         complete |= self.safely_stopped and not step.channels_in()
         self._close(step)  # first, so that the end of its rows tells the next step that they are committed
         self._summarise(step)
+        for hooks in self.run.hooks:
+            self._guarded(step, partial(hooks.step_finished, step))
         with self.board.lock:
             step.done = True
             for channel in step.channels_out():

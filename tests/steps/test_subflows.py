@@ -149,6 +149,18 @@ def test_injection_fills_a_grid_streams_rows_and_saves_the_file(lab):
     assert saved in (lab.folder / "saved.ktr").read_text()
 
 
+def test_injection_into_a_data_grid(lab):
+    lab.transformation(grid("grid", "old, older, oldest", ("x", "y", "z")), END, name="template")
+    lines = [
+        ("grid", "NAME", "names", "name"),
+        ("grid", "DATA_VALUE", "cells", "cell"),
+        ("grid", "TYPE", None, "Integer"),
+    ]
+    sources = grid("names", "name", "a", "b"), grid("cells", "cell", "1", "2", "3", None)
+    hops = [("names", "inject"), ("cells", "inject")]
+    assert lab.rows(*sources, inject(*lines, source_step="end"), hops=hops) == [(1, 2), (3, None)]
+
+
 def test_a_key_that_a_step_does_not_declare_is_refused(plain_lab):
     give_rows(plain_lab, "a", name="template")
     outcome = plain_lab.run(plain_lab.transformation(PEOPLE, inject(("out", "COLOUR", None, "red"))))

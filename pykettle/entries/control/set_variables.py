@@ -5,6 +5,7 @@ from pykettle.engine.variable_scopes import VariableScope, set_variable
 from pykettle.errors import KettleError
 from pykettle.model.definition import Node
 from pykettle.model.properties import parse_properties
+from pykettle.values.charsets import decode
 
 
 class Assignment(Settings):
@@ -48,5 +49,5 @@ class SetVariables(Entry):
     def _from_file(self) -> list[Assignment]:
         if not self.filename:
             return []
-        properties = parse_properties(self.path(self.filename).read_text("utf-8-sig"))
+        properties = parse_properties(decode(self.path(self.filename).read_bytes(), "UTF-8").removeprefix("\ufeff"))
         return [Assignment(name=name, value=value, reach=self.file_reach) for name, value in properties.items()]

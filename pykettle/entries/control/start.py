@@ -29,7 +29,7 @@ class Start(Entry):
     weekday: int = setting("weekDay")  # 0 is Sunday
     day_of_month: int = setting("dayOfMonth")
 
-    ignores = ("dummy",)
+    ignores = ("dummy", "interval")
     evaluates = False
 
     def repeats(self) -> bool:

@@ -42,6 +42,9 @@ class DeleteFiles(ManyFilesEntry):
     deep: bool = setting("include_subfolders")
 
     def work(self, result: Result) -> None:
+        if self.from_rows and any(len(batch.layout) < 2 for batch in result.rows):
+            self.log.error("nothing is deleted: the result rows need two fields, a name and a wildcard")
+            return  # and succeed, as in Kettle
         for name, mask in self.lines_or_rows(self.lines, result if self.from_rows else None, 2):
             with self.attempt():
                 if name.strip() and (path := self.removable(name)).exists():

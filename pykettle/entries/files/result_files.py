@@ -71,8 +71,7 @@ class ProcessResultFiles(ChoosesResultFiles, TolerantEntry):
                     raise KettleError(f"the result's file {path} does not exist")
                 if self.is_chosen(path):
                     self._process(path, result)
-                    self.successes += 1
-        result.lines.written = self.successes
+        result.lines.written = 0  # Kettle counts no successes here, so "at least" is never met
 
     def _process(self, path: Path, result: Result) -> None:
         if self.action != "copy":

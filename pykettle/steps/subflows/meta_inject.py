@@ -12,6 +12,7 @@ from pykettle.engine.variables import Variables
 from pykettle.errors import Unsupported
 from pykettle.files.streams import replacing
 from pykettle.model.transformation import StepDefinition, Transformation
+from pykettle.steps.generate.data_grid import DataGrid, GridLine
 from pykettle.steps.subflows.embedded import Embedded
 from pykettle.steps.subflows.injection import Column, injected, injection_keys, write_changes
 from pykettle.values import Batch, Field, Layout, Type
@@ -22,10 +23,16 @@ _RENAMED_KEYS = {
     "DATABASE_FIELDNAME": "DATABASE_FIELD_NAME",
     "STREAM_FIELDNAME": "DATABASE_STREAM_NAME",
 }
+# Kettle's keys for settings that cannot change a result, and that no step here declares.
+_IDLE_KEYS = {
+    *("BUFFERSIZE", "BUFFER_SIZE", "MAX_CACHE_SIZE", "SORT_SIZE_ROWS", "FREE_MEMORY_TRESHOLD", "COMPRESS_TEMP_FILES"),
+    *("SORT_DIRECTORY", "SORT_FILE_PREFIX", "TEMP_DIR", "TEMP_DIRECTORY", "TEMP_FILE_PREFIX", "TEMPDIR"),
+    *("USE_TEMPFILES", "BREAK_IN_ENCLOSURE"),
+}
 # These have Kettle's older kind of injection, in which rows replace a grid instead of filling it in.
 _GRIDS_REPLACED = {
     *("ConcatFields", "CsvInput", "DataGrid", "Denormaliser", "FixedInput", "getXMLData", "GroupBy", "Janino"),
-    *("JsonOutput", "ParallelGzipCsvInput", "PGBulkLoader"),
+    *("JsonOutput", "OldTextFileInput", "ParallelGzipCsvInput", "PGBulkLoader"),
 }
 
 
@@ -72,7 +79,7 @@ class MetaInject(Step, Caller):
         for line in self.injections:
             node = template.find_step(line.step)
             kind = steps.find(node.type) if node in template.active_steps and node else None
-            if node and kind and line.key not in injection_keys(kind):
+            if node and kind and line.key not in injection_keys(kind) | _IDLE_KEYS:
                 yield f"injecting {line.key} into the step {node.type}"
 
     def open(self) -> None:
@@ -115,7 +122,13 @@ class MetaInject(Step, Caller):
                 columns[line.key] = [text for batch in batches for text in _texts(batch, line.field)]
         if not columns and not constants:
             return node
-        return node.with_(settings=injected(steps.settings_of(node), columns, constants, node.type in _GRIDS_REPLACED))
+        cells = columns.pop("DATA_VALUE", ())
+        settings = injected(steps.settings_of(node), columns, constants, node.type in _GRIDS_REPLACED)
+        if cells and isinstance(settings, DataGrid):  # its cells come one to a row, line after line
+            width = len(settings.fields) or 1
+            starts = range(0, len(cells) - width + 1, width)
+            settings = settings.with_(lines=[GridLine(cells=list(cells[at : at + width])) for at in starts])
+        return node.with_(settings=settings)
 
     def _save(self, definition: Transformation) -> None:
         repository = self.run.options.repository
