@@ -139,11 +139,11 @@ class Condition(Settings):
         sought = compatible_text(right, right_field)
         match self.function:
             case "CONTAINS":
-                return texts.str.contains(sought, literal=True)
+                return texts.str.contains(pl.lit(sought), literal=True)
             case "STARTS WITH":
-                return texts.str.starts_with(sought)
+                return texts.str.starts_with(pl.lit(sought))
             case "ENDS WITH":
-                return texts.str.ends_with(sought) & (texts != "")
+                return texts.str.ends_with(pl.lit(sought)) & (texts != "")
             case "LIKE":
                 sought = sought.str.replace_many({"%": ".*", "?": "."})
         return matches_each(only(texts, ~is_null(left, left_field)), sought)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Flag", "Pattern", "java_regex", "matches_each", "quote", "quote_replacement"]
 
+_MARKS = r"[\x01-\x03]"
 _LONGEST_MATCH = 5  # seconds of backtracking in one text
 
 
@@ -74,19 +75,27 @@ class Pattern:
         def exact(text: str) -> str:
             return self.replace_in(text, replacement, first)
 
-        # Unlike Java, Polars finds no empty match right after another match.
-        if not first and self._has_empty_matches and any(isinstance(part, str) for part in parts):
-            return map_distinct(texts, exact, pl.String())
         template = "".join(part.replace("$", "$$") if isinstance(part, str) else f"${{{part}}}" for part in parts)
+        if not first and self._has_empty_matches and any(isinstance(part, str) for part in parts):
+            return self._replace_empty_too(texts, template, exact)
         replace = texts.str.replace if first else texts.str.replace_all
         return self._run(texts, lambda source: replace(source, template), exact, pl.String())
+
+    def _replace_empty_too(self, texts: pl.Series, template: str, exact: Callable[[str], str]) -> pl.Series:
+        """Polars skips an empty match that directly follows another match, so the matches are marked to add those."""
+        if not self._rust or self._rust.has_anchors or re.search(_MARKS, template):
+            return map_distinct(texts, exact, pl.String())
+        marked = texts.str.replace_all(self._rust.source, f"\1${{0}}\2{template}\3")
+        nothing = exact("").replace("$", "$$")
+        marked = marked.str.replace_all(r"\x01[^\x02]+\x02([^\x03]*)\x03([^\x01]|\z)", f"${{1}}{nothing}${{2}}")
+        return mended(marked.str.replace_all(r"\x01[^\x02]*\x02|\x03", ""), texts, texts.str.contains(_MARKS), exact)
 
     def replace_each(self, texts: pl.Series, replacements: pl.Series) -> pl.Series:
         """String.replaceAll with the replacement in each text's own row."""
         is_plain = not replacements.str.contains(r"[$\\]").any()
         if self._rust and not self._rust.doubts and not self._has_empty_matches and is_plain:
-            replaced = texts.str.replace_all(self._rust.source, replacements.fill_null(""))
-            return only(replaced, replacements.is_not_null())
+            replaced = pl.select(pl.lit(texts).str.replace_all(self._rust.source, pl.lit(replacements.fill_null(""))))
+            return only(replaced.to_series(), replacements.is_not_null())
         return by_value(texts, replacements, self.replace, self.replace_in, pl.String())
 
     def split(self, texts: pl.Series) -> pl.Series:
@@ -95,7 +104,10 @@ class Pattern:
         if can_be_empty(self._tree):
             return map_distinct(texts, lambda text: self.split_text(text, -1), dtype)
         return self._run(
-            texts, lambda source: texts.str.split(source, literal=False), lambda text: self.split_text(text, -1), dtype
+            texts,
+            lambda source: pl.select(pl.lit(texts).str.split(source, literal=False)).to_series(),
+            lambda text: self.split_text(text, -1),
+            dtype,
         )
 
     # Single texts

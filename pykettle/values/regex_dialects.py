@@ -110,6 +110,7 @@ class Rust(Python):
 
     def __init__(self, tree: Node) -> None:
         self.doubts: set[str] = set()
+        self.has_anchors = False
         super().__init__(tree)
 
     def write(self, node: Node) -> str:
@@ -123,6 +124,7 @@ class Rust(Python):
     def anchor(self, node: Anchor) -> str:
         if node.kind == "G":
             raise Inexpressible(r"\G")
+        self.has_anchors = True
         end, odd_letter = self.write(line_ends(node.unix_lines)), r"[\w--[\p{L}\p{Nd}_]]"
         doubts = {"Z": end + r"\z", "$": end, "^": end + r"|\A\z", "b": odd_letter, "B": odd_letter}
         if node.kind in doubts:

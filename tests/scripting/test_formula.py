@@ -75,7 +75,7 @@ INT(-1.5)&INT(1/3*3)&INT([n])&ABS(-[b])&EVEN(1.5)&ODD(-2) → -2101.502-3
 MOD(-7;3)&" "&MOD(7.5;-2) → 2 -0.5
 SUM([i];{1;"x";2};[b])&" "&SUMA("x";1)&" "&AVERAGE(1;2)&" "&MAX(1;[b];[n])&" "&MIN([i];3) → 11.50 1 1.5 1.50 3
 SQRT(16)&POWER(2;3)&LOG10(100)&VAR(1;3)&EXP(0)&N("x")&VALUE("007") → 4822107
-PI() → 3.141592653589793115997963468544185
+PI() → 3.1415926535897931159979634685441852
 LEN([s])&LEFT([s];3)&RIGHT([s])&MID([s];5;9) → 6a😀éBé
 FIND("B";[s])&SEARCH("b?";[s])&FIND("a";"aba";2)&STRINGCOUNT("aaa";"a") → 5533
 UPPER([s])&LOWER([s])&PROPER("aB c-dé") → A😀 BÉa😀 béAB C-Dé
@@ -83,7 +83,7 @@ TRIM("  a   b ")&REPT("x";2)&REPLACE("abc";2;1;"__") → a bxxa__c
 SUBSTITUTE("a.b.c";".";"$")&SUBSTITUTE("a.b.c";".";"";2) → a$b$ca.bc
 EXACT("a";"A")&EXACT("1";"-1.0")&LIKE("abc";"a%c")&BEGINSWITH("ab";"a")&CONTAINS("ab";"c") → FALSETRUETRUETRUEFALSE
 CHAR(65)&UNICHAR(20013)&CODE("a")&T(1)&CLEAN("a"&CHAR(9)&"中";"ISO-8859-1")&ASC("Ａガ") → A中97aAｶﾞ
-URLENCODE("a b~*中")&" "&URLBUILDER("http://h.example/a/b";"../c") → a+b%7E*%E4%B8%AD http://h.example/c
+URLENCODE("a b~*中")&" "&URLBUILDER("http://h.example/a/b";"../c") → a%20b~*%E4%B8%AD http://h.example/c
 TEXT([d];"dd/MM")&TEXT(1234.5;" #,##0.00")&TEXT([i]) → 29/02 1,234.507
 FIXED(1234.567;1)&" "&FIXED(1234.5;0;TRUE())&" "&DOLLAR(-1.5) → 1,234.6 1234 ($1.50)
 MESSAGE("{0}''s '{'{1} {1,number,0.0} {2,date,yyyy} {3}";"a";1234;[d]) → a's {1,234 1234.0 2020 {3}

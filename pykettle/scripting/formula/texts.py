@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, reduce
-from urllib.parse import quote_plus, urljoin, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 import polars as pl
 
@@ -206,9 +206,9 @@ def _half_widths() -> dict[str, str]:
 def url_encode(texts: pl.Series, encodings: pl.Series | None = None) -> pl.Series:
     def encoded(some: pl.Series, encoding: str) -> pl.Series:
         def escaped(char: str) -> str:
-            return quote_plus(charsets.encode(char, encoding)).replace("~", "%7E")
+            return quote(charsets.encode(char, encoding), safe="")
 
-        unsafe = r"[^a-zA-Z0-9.*_\-]"
+        unsafe = r"[^a-zA-Z0-9.*_~!'()\-]"
         try:
             return replace_found(some, unsafe, escaped)
         except BadValue:

@@ -1,3 +1,5 @@
+import polars as pl
+
 from pykettle.engine import MapStep, Settings, setting, step
 from pykettle.errors import KettleError
 from pykettle.values import Batch, Layout
@@ -32,7 +34,7 @@ class SetValueField(MapStep):
                 )
 
     def apply(self, batch: Batch) -> Batch:
-        columns = {}
+        columns: dict[int, pl.Series] = {}
         for line in self.fields:
             source = batch.layout.index(line.source)
             columns[batch.layout.index(line.target)] = columns[source] if source in columns else batch.column(source)

@@ -65,7 +65,7 @@ class ConcatFields(LineFormat, MapStep):
 
     def _dumped(self, batch: Batch) -> pl.DataFrame:
         """Java's own text of each value, enclosed whatever its type."""
-        listed = [(field.name, field.null_text) for field in self.fields] or [
+        listed: list[tuple[int | str, str]] = [(field.name, field.null_text) for field in self.fields] or [
             (at, "") for at in range(len(batch.layout))
         ]
         quote = self.enclosure * self.always_enclose

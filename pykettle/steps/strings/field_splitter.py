@@ -63,7 +63,8 @@ class FieldSplitter(MapStep):
 
     def _split_enclosed(self, text: str) -> list[str]:
         """A piece with more than two enclosures always ends a part, and a part that is never closed is lost."""
-        parts, held = [], []
+        parts: list[str] = []
+        held: list[str] = []
         for piece in text.split(self.delimiter):
             count, was_open = piece.count(self.enclosure), bool(held)
             held.append(piece)
