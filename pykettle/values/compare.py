@@ -3,18 +3,20 @@
 import ipaddress
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
 from pykettle.errors import KettleError
 from pykettle.values.batch import Batch
+from pykettle.values.collation import IDENTICAL, collation_key
 from pykettle.values.conventions import conventions
 from pykettle.values.convert import convert
 from pykettle.values.layout import Field, Layout
 from pykettle.values.problems import map_distinct
 from pykettle.values.types import Type
 
+_MANY_ROWS = 2000
 _DIGITS = list("0123456789")
 _SIGNED_BYTES = bytes(byte ^ 0x80 for byte in range(256))
 
@@ -76,9 +78,16 @@ def empty_as_null(texts: pl.Series) -> pl.Series:
 
 def _text_key(column: pl.Series, field: Field) -> pl.Series:
     column = convert(empty_as_null(column), field, Type.STRING)
+    if field.collation is not None:
+        keys = map_distinct(column, collation_key(conventions().locale, field.collation), pl.String())
+        return keys + "\0" + _code_key(column) if field.collation == IDENTICAL else keys
+    return _code_key(column, field.case_insensitive)
+
+
+def _code_key(column: pl.Series, ignores_case: bool = False) -> pl.Series:
     if column.str.len_bytes().sum() == column.str.len_chars().sum():  # all is ASCII
-        return column.str.to_lowercase() if field.case_insensitive else column
-    if field.case_insensitive:
+        return column.str.to_lowercase() if ignores_case else column
+    if ignores_case:
         column = column.str.replace_many(_odd_folds()).str.to_lowercase()
     # Java goes by UTF-16 units, among which these characters come after the surrogates of an emoji.
     return column.str.replace_all("[\ue000-\uffff]", "\U0010ffff$0")
@@ -94,8 +103,8 @@ def _odd_folds() -> dict[str, str]:
 
 def _number_key(column: pl.Series) -> pl.Series:
     """The bits, since Java puts -0.0 before 0.0."""
-    bits = column.fill_nan(float("nan")).reinterpret(dtype=pl.Int64)
-    return (bits ^ (2**63 - 1)).zip_with((bits < 0).fill_null(False), bits)
+    bits = (column.fill_nan(float("nan")) if column.is_nan().any() else column).reinterpret(dtype=pl.Int64)
+    return (bits ^ (2**63 - 1)).zip_with(negative, bits) if (negative := bits < 0).any() else bits
 
 
 def _decimal_key(column: pl.Series) -> pl.Series:
@@ -131,6 +140,8 @@ class Keys:
     def order(self, keys: pl.DataFrame) -> pl.Series:
         """The positions of the rows in sorted order. Equal rows stay as they came."""
         descending = self.descending or [False]
+        if keys.height >= _MANY_ROWS and (order := _packed_order(keys, descending)) is not None:
+            return order
         by = pl.arg_sort_by(keys.columns, descending=descending, nulls_last=descending, maintain_order=True)
         return keys.select(by).to_series()
 
@@ -141,6 +152,35 @@ class Keys:
                 less = ours is None or (theirs is not None and ours < theirs)
                 return -1 if less != descending else 1
         return 0
+
+
+def _packed_order(keys: pl.DataFrame, descending: list[bool]) -> pl.Series | None:
+    """Sorts five times faster, if a row's keys and its position can be packed into one integer."""
+    packed, weight = pl.int_range(keys.height, eager=True), keys.height
+    for column, is_descending in zip(reversed(keys.get_columns()), reversed(descending), strict=True):
+        if not (coded := _small_numbers(column)) or weight * (coded[1] + 1) >= 2**63:
+            return None
+        numbers, greatest = coded
+        packed += (greatest - numbers if is_descending else numbers) * weight
+        weight *= greatest + 1
+    return (packed.sort() % keys.height).cast(pl.UInt32)
+
+
+def _small_numbers(column: pl.Series) -> tuple[pl.Series, int] | None:
+    """Numbers from 0 that have the column's order, and the greatest of them. None if they would cost a sort."""
+    if column.dtype in (pl.Int64, pl.Boolean):
+        column = column.cast(pl.Int64)
+        least, greatest = cast(int, column.min() or 0), cast(int, column.max() or 0)
+        if greatest - least < 2**24:
+            return (column - least + 1).fill_null(0), greatest - least + 1
+    if column.dtype not in (pl.Int64, pl.String) or cast(int, column.approx_n_unique()) > len(column) // 3:
+        return None
+    distinct = column.unique().drop_nulls().sort()
+    if column.dtype == pl.String:
+        ranks = column.cast(pl.Enum(distinct)).to_physical()
+    else:
+        ranks = column.replace_strict(distinct, pl.int_range(len(distinct), eager=True))
+    return (ranks.cast(pl.Int64) + 1).fill_null(0), len(distinct)
 
 
 class ExactKeys(Keys):

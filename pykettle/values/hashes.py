@@ -1,9 +1,10 @@
 """Java's hash codes, which decide a row's partition and the order of a HashMap."""
 
 import ipaddress
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import reduce
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -29,8 +30,9 @@ def java_hash(column: pl.Series, type: Type) -> pl.Series:
         case Type.BOOLEAN:
             return (1237 - 6 * column.cast(pl.Int32)).fill_null(0)
         case Type.BIGNUMBER | Type.BINARY | Type.INET:
-            function = {Type.BIGNUMBER: _decimal_hash, Type.BINARY: _bytes_hash, Type.INET: _address_hash}[type]
-            return map_distinct(column, function, pl.Int64()).cast(pl.Int32, wrap_numerical=True).fill_null(0)
+            return (
+                map_distinct(column, _ONE_AT_A_TIME[type], pl.Int64()).cast(pl.Int32, wrap_numerical=True).fill_null(0)
+            )
     return _text_hash(column.fill_null(""))
 
 
@@ -88,3 +90,10 @@ def _address_hash(text: str) -> int:
     if address.version == 4:
         return int(address)
     return sum(byte << 8 * (3 - at % 4) for at, byte in enumerate(memoryview(address.packed).cast("b")))
+
+
+_ONE_AT_A_TIME: dict[Type, Callable[[Any], int]] = {
+    Type.BIGNUMBER: _decimal_hash,
+    Type.BINARY: _bytes_hash,
+    Type.INET: _address_hash,
+}

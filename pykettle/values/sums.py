@@ -14,6 +14,11 @@ _EXACT = Context(prec=MAX_PREC)
 _DECIMAL_DIGITS = 38
 
 
+def group_ends(groups: pl.Series) -> pl.Series:
+    """True for the last row of each group."""
+    return groups.ne_missing(groups.shift(-1))
+
+
 def group_sums(values: pl.Series, groups: pl.Series, type: Type) -> pl.Series:
     """One sum for each group that has a row."""
     if type is Type.NUMBER:
@@ -25,9 +30,10 @@ def group_sums(values: pl.Series, groups: pl.Series, type: Type) -> pl.Series:
             np.add.at(sums, numbers.to_numpy(), values.to_numpy())
         return pl.Series(sums)
     if type is Type.INTEGER:
-        return _by_group(values, groups, pl.col("value").sum())
+        totals = values.cum_sum().filter(group_ends(groups))
+        return totals - totals.shift(fill_value=0)
     if (decimals := _decimals(values)) is None:
-        return _running_exactly(values, groups).filter(groups.ne_missing(groups.shift(-1)))
+        return _running_exactly(values, groups).filter(group_ends(groups))
     scales = _by_group(_scales(values), groups, pl.col("value").max())
     return _texts(_by_group(decimals, groups, pl.col("value").sum()), scales)
 

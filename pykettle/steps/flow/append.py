@@ -11,22 +11,21 @@ class StreamsInTurn(Step):
     def step_names(self) -> list[str]:
         raise NotImplementedError
 
-    def check_fields(self, name: str, layout: Layout) -> None:
-        """Called for each stream that has rows, with `outgoing` set."""
+    def check_fields(self, first: Layout, later: Layout) -> None:
+        """May refuse a stream whose fields differ from those of the first rows."""
 
     def layout(self, incoming: Layout) -> Layout:
         return self.stream(self.step_names()[0]).declared_layout()
 
     def process(self) -> None:
         streams = {name: self.stream(name) for name in self.step_names()}
-        is_first = True
+        first: Layout | None = None
         for name, stream in streams.items():
             if stream.peek():
-                self.outgoing = stream.layout.converted if is_first else self.outgoing
-                self.check_fields(name, stream.layout)
-                is_first = False
-            for batch in stream:
-                self.emit(conformed(batch.converted(), self.outgoing, name))
+                first = stream.layout.converted if first is None else first
+                self.check_fields(first, stream.layout)
+                for batch in stream:
+                    self.emit(conformed(batch.converted(), first, name))
 
 
 @step("Append")
@@ -45,8 +44,8 @@ class Append(StreamsInTurn):
         for name in self.step_names():
             self.stream(name)
 
-    def check_fields(self, name: str, layout: Layout) -> None:
-        require_same_fields(self.outgoing, self.head, layout, name)
+    def check_fields(self, first: Layout, later: Layout) -> None:
+        require_same_fields(first, self.head, later, self.tail)
 
 
 @step("PrioritizeStreams")

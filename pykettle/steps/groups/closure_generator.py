@@ -51,7 +51,7 @@ class ClosureGenerator(BlockingStep):
 
     def _ancestors(self, children: pl.Series, rows: pl.Series) -> Batch:
         level = pl.DataFrame({"child": pl.int_range(len(rows), eager=True), "id": children, "row": rows})
-        levels = []
+        levels: list[pl.DataFrame] = []
         while level.height:
             if len(levels) == _DEEPEST:
                 raise KettleError(f"{children[level['child'][0]]!r} has {_DEEPEST} ancestors or more; is it its own?")

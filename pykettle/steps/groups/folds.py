@@ -7,7 +7,7 @@ import polars as pl
 
 from pykettle.values import Batch, Field, Type, convert, is_null
 from pykettle.values.compare import sort_key
-from pykettle.values.sums import group_sums
+from pykettle.values.sums import group_ends, group_sums
 
 _GROUP, _VALUE = pl.col("group"), pl.col("value")
 _STARTS_GROUP, _ENDS_GROUP = _GROUP.ne_missing(_GROUP.shift()), _GROUP.ne_missing(_GROUP.shift(-1))
@@ -41,6 +41,12 @@ def _per_group(terms: pl.DataFrame, *values: pl.Expr) -> pl.DataFrame:
     return terms.group_by("group", maintain_order=True).agg(*values)
 
 
+def _summed(terms: pl.DataFrame, **types: Type) -> pl.DataFrame:
+    groups = terms["group"]
+    sums = {name: group_sums(terms[name], groups, type) for name, type in types.items()}
+    return pl.DataFrame({"group": groups.filter(group_ends(groups)), **sums})
+
+
 @dataclass
 class Count(Fold):
     nulls_too: bool = False
@@ -49,7 +55,7 @@ class Count(Fold):
         return {"value": batch.constant(1, Type.INTEGER) if self.nulls_too else (~self._is_null(batch)).cast(pl.Int64)}
 
     def reduce(self, terms: pl.DataFrame) -> pl.DataFrame:
-        return _per_group(terms, _VALUE.sum())
+        return _summed(terms, value=Type.INTEGER)
 
     def results(self, reduced: pl.DataFrame) -> pl.DataFrame:
         return reduced.with_columns(value=convert(reduced["value"], Field("", Type.INTEGER), self.field.type))
@@ -75,9 +81,7 @@ class Sum(Fold):
         return {"value": batch.column(self.subject, self.field.type), "count": batch.constant(1, Type.INTEGER)}
 
     def reduce(self, terms: pl.DataFrame) -> pl.DataFrame:
-        terms = terms.drop_nulls()
-        sums = group_sums(terms["value"], terms["group"], self.field.type)
-        return _per_group(terms, pl.col("count").sum()).with_columns(value=sums)
+        return _summed(terms.filter(terms["value"].is_not_null()), value=self.field.type, count=Type.INTEGER)
 
     def results(self, reduced: pl.DataFrame) -> pl.DataFrame:
         if not self.averaged:

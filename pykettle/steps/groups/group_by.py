@@ -55,9 +55,10 @@ class GroupBy(StreamStep):
         self._open_group = -1
 
     def consume(self, batch: Batch) -> None:
-        self.attempt(
-            self._pass_rows if self.all_rows else lambda rows: self._emit_groups(self._grouper.add(rows)), batch
-        )
+        self.attempt(self._pass_rows if self.all_rows else self._fold_rows, batch)
+
+    def _fold_rows(self, batch: Batch) -> None:
+        self._emit_groups(self._grouper.add(batch))
 
     def finish(self) -> None:
         if self.counters.read and self.all_rows:

@@ -11,6 +11,7 @@ from pykettle.steps.groups.folds import Fold
 from pykettle.steps.order.runs import Runs
 from pykettle.values import Batch, Field, Type
 from pykettle.values.compare import Keys
+from pykettle.values.sums import group_ends
 
 ALL_NULLS_ARE_ZERO = "KETTLE_AGGREGATION_ALL_NULLS_ARE_ZERO"
 MIN_NULL_IS_VALUED = "KETTLE_AGGREGATION_MIN_NULL_IS_VALUED"
@@ -37,7 +38,7 @@ class Grouper:
         self._ended = 0
         self.numbers = pl.Series(dtype=pl.Int64)  # the group of each row of the latest batch
 
-    def add(self, batch: Batch, shares: Sequence[tuple[pl.Series, Batch]] = ()) -> Groups | None:
+    def add(self, batch: Batch, shares: Sequence[tuple[pl.Series | None, Batch]] = ()) -> Groups | None:
         """Raises RowErrors before anything has changed.
 
         If the folds are not to see the whole batch, `shares` has for each the positions of its rows, and the rows.
@@ -50,13 +51,13 @@ class Grouper:
         before, self._last_row = self._last_row, batch.slice(-1)
         if numbers[-1] == self._ended:
             return None
-        last_rows = batch.filter((numbers != numbers.shift(-1)).fill_null(False))
+        last_rows = batch.take(group_ends(numbers).arg_true()[:-1])
         if before and numbers[0] > self._ended:
             last_rows = Batch.concat([before, last_rows])
         return self._end(last_rows)
 
     def finish(self) -> Groups | None:
-        return self._last_row and self._end(self._last_row)
+        return self._end(self._last_row) if self._last_row else None
 
     def _end(self, last_rows: Batch) -> Groups:
         first, self._ended = self._ended, self._ended + last_rows.size

@@ -1,4 +1,6 @@
 import itertools
+from functools import reduce
+from operator import and_
 
 import polars as pl
 
@@ -20,6 +22,7 @@ class KeyIndex:
         """The row that has each of these keys, or null."""
         places = self._hashes.search_sorted(keys.hash_rows(self._seed))
         rows = self._rows.gather(places.clip(upper_bound=len(self._rows) - 1))
-        for ours, theirs in zip(self.keys[rows], keys, strict=True):
-            rows = rows.set(ours.ne_missing(theirs), None)
-        return rows
+        same = reduce(
+            and_, (ours.gather(rows).eq_missing(theirs) for ours, theirs in zip(self.keys, keys, strict=True))
+        )
+        return rows if same.all() else rows.set(~same, None)

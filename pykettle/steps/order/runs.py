@@ -1,5 +1,8 @@
 """Runs of neighbouring rows with equal keys, which is all that a group is to Kettle's streaming steps."""
 
+from functools import reduce
+from operator import or_
+
 import polars as pl
 
 from pykettle.values import Batch
@@ -8,9 +11,7 @@ from pykettle.values.compare import Keys
 
 def run_starts(keys: pl.DataFrame) -> pl.Series:
     """True for the first row, and for each whose keys differ from those of the row before."""
-    starts = pl.repeat(False, keys.height, eager=True)
-    for column in keys.iter_columns():
-        starts |= column.ne_missing(column.shift())
+    starts = reduce(or_, (column.ne_missing(column.shift()) for column in keys))
     return starts.scatter(0, True) if keys.height else starts
 
 

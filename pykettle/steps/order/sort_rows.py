@@ -1,7 +1,11 @@
+from collections.abc import Iterable
+
 from pykettle.engine import Settings, StreamStep, setting, step
+from pykettle.errors import KettleError
 from pykettle.steps.order.runs import Runs
 from pykettle.steps.order.sorter import Sorter
 from pykettle.values import Batch, Field, Layout, Type
+from pykettle.values.collation import IDENTICAL, alphabet_of
 from pykettle.values.compare import Keys
 
 
@@ -13,12 +17,18 @@ class SortField(Settings):
     strength: int = setting("collator_strength", default=2, inject="COLLATOR_STRENGTH")
     presorted: bool = setting("presorted", inject="PRESORTED")
 
+    def mark(self, field: Field) -> Field:
+        if not 0 <= self.strength <= IDENTICAL:
+            raise KettleError(f"field {self.name!r} has the collator strength {self.strength}; it must be from 0 to 3")
+        collation = self.strength if self.collated else None
+        return field.with_(descending=not self.ascending, case_insensitive=not self.case_sensitive, collation=collation)
+
 
 @step("SortRows")
 class SortRows(StreamStep):
     """Sorts rows, keeping equal ones in the order they came. With presorted fields, sorts each run of those apart.
 
-    A field keeps its direction and its disregard of case, and later steps compare it likewise.
+    A field keeps its direction, its collator and its disregard of case, and later steps compare it likewise.
     """
 
     fields: list[SortField] = setting("fields/field", inject="FIELDS")
@@ -26,15 +36,14 @@ class SortRows(StreamStep):
 
     ignores = ("directory", "prefix", "sort_size", "free_memory", "compress", "compress_variable")
 
-    def unsupported(self):
+    def unsupported(self) -> Iterable[str]:
         if any(each.collated for each in self.fields):
-            yield "sorting with a collator"
+            alphabet_of(self.run.conventions.locale)  # raises Unsupported
+        return ()
 
     def layout(self, incoming: Layout) -> Layout:
         for each in self.fields:
-            field = incoming[each.name].converted
-            marked = field.with_(descending=not each.ascending, case_insensitive=not each.case_sensitive)
-            incoming = incoming.replace(each.name, marked)
+            incoming = incoming.replace(each.name, each.mark(incoming[each.name].converted))
         return incoming
 
     def prepare(self, incoming: Layout) -> None:

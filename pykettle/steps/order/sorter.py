@@ -12,7 +12,7 @@ from pykettle.steps.order.cursor import Cursor
 from pykettle.values import Batch
 from pykettle.values.compare import Keys
 
-_WORK_BYTES = 40  # what sorting takes for each key of each row
+_WORK_BYTES = 24  # what sorting takes for each key of each row
 _WIDEST_MERGE = 64
 
 
@@ -26,7 +26,7 @@ class Sorter:
         self._held_keys: list[pl.DataFrame] = []
         self._bytes = 0
         self._parts: list[tuple[int, Spool]] = []  # each with the number of merges that made it
-        self._block_rows = 0
+        self._part_rows = 0
 
     def add(self, batch: Batch) -> None:
         if not batch.size:
@@ -42,10 +42,8 @@ class Sorter:
         """The rows in order. The sorter can then be filled again."""
         if not self._parts:
             return self._sort_held()
-        if self._held:
-            self._spill()
         parts, self._parts = self._parts, []
-        return self._merged(parts)
+        return self._merged([*(part.drain() for _, part in parts), self._sort_held()])
 
     def _sort_held(self) -> Iterator[Batch]:
         if not self._held:
@@ -57,24 +55,26 @@ class Sorter:
         return (rows.take(order.slice(start, size)) for start in range(0, rows.size, size))
 
     def _spill(self) -> None:
-        # A merge holds a block or two of each part, and a sorted copy of them.
-        self._block_rows = self._block_rows or max(sum(each.size for each in self._held) // (4 * _WIDEST_MERGE), 100)
+        self._part_rows = sum(each.size for each in self._held)
         self._write(0, self._sort_held())
         while len(last := self._parts[-_WIDEST_MERGE:]) == _WIDEST_MERGE and last[0][0] == last[-1][0]:
             del self._parts[-_WIDEST_MERGE:]
-            self._write(last[0][0] + 1, self._merged(last))
+            self._write(last[0][0] + 1, self._merged([part.drain() for _, part in last]))
 
     def _write(self, merges: int, batches: Iterable[Batch]) -> None:
         part = self._step.spool(0)
         for batch in batches:
             self._step.stop.check()
-            for block in batch.split(self._block_rows):
+            for block in batch.split(self._block_rows(len(self._parts) + 1)):
                 part.append(block)
         self._parts.append((merges, part))
 
-    def _merged(self, parts: list[tuple[int, Spool]]) -> Iterator[Batch]:
-        rows = self._block_rows * max(_WIDEST_MERGE // (2 * len(parts)), 1)
-        return merge_sorted([part.drain() for _, part in parts], self._keys, rows)
+    def _block_rows(self, parts: int) -> int:
+        """A merge holds a block or two of each part and a sorted copy of them, so more parts have smaller blocks."""
+        return max(self._part_rows // min(16 * parts, 4 * _WIDEST_MERGE), 100)
+
+    def _merged(self, parts: list[Iterator[Batch]]) -> Iterator[Batch]:
+        return merge_sorted(parts, self._keys, self._block_rows(len(parts)))
 
 
 def merge_sorted(streams: Sequence[Iterable[Batch]], keys: Keys, block_rows: int) -> Iterator[Batch]:
