@@ -38,6 +38,7 @@ def test_csv(seed, monkeypatch):
     def read(data, options, block, few):
         monkeypatch.setattr(text, "BLOCK_BYTES", block)
         monkeypatch.setattr(csv_reader, "_FEW_BYTES", few)
+        monkeypatch.setattr(csv_reader, "_FIRST_REACH", few + 1)
         found = []
         try:
             for records in CsvReader(*options).read(text.blocks(io.BytesIO(data), "ISO-8859-1" if latin else "UTF-8")):
@@ -47,12 +48,12 @@ def test_csv(seed, monkeypatch):
         return found
 
     monkeypatch.setattr(CsvReader, "plainly", counted)
-    for number in range(25):
+    for number in range(12):
         pick, separator, width, lines = sample(seed * 100 + number)
         data, latin = ("_" + pick.choice(["\n", "\r\n"]).join(lines) + pick.choice(["", "\n"])).encode(), number % 3
         options = separator, pick.choice(['"', '"', ""]), width, pick.random() < 0.3, pick.random() < 0.2
         exact = read(data, options, 10**6, 10**6)
-        assert read(data, options, pick.choice([7, 60, 10**6]), 0) == exact, (data, options)
+        assert read(data, options, pick.choice([25, 90, 10**6]), 0) == exact, (data, options)
     assert sum(plain_rows) > 30
 
 

@@ -92,7 +92,7 @@ def test_which_lines_are_rows(lab, lines, settings, expected, monkeypatch):
 def test_escapes_defaults_and_repeats(lab):
     columns = fields({"name": "a", "repeat": True}, {"name": "b", "nullif": "NA", "ifnull": "?"})
     read = text_input(lab, 'x\\,y,"p\\"q"\n,na\nz\n', escapechar="\\", fields=columns)
-    assert lab.rows(read) == [("x,y", 'p"q'), ("x,y", "?"), ("z", None)]
+    assert lab.rows(read) == [("x,y", 'p"q'), ("x,y", "?"), ("z", "?")]
 
 
 @pytest.mark.parametrize(("unit", "length"), [("Characters", 1), ("Bytes", 2)])

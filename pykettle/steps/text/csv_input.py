@@ -96,6 +96,8 @@ class CsvInput(SourceStep):
         lines = [line.decode() for line in re.split(rb"\r\n?|\n", first, maxsplit=LINES_SEEN)[:LINES_SEEN]]
         check_fit(list(enumerate(lines, 1)), self.separator, [spec.name for spec in self.fields], self.header)
         width, sources = self._columns(lines[0])
+        if lacking := [spec.name for spec, at in zip(self.fields, sources, strict=True) if at is None]:
+            self.log.basic(f"{shown(self.path(name))} has no column for {', '.join(lacking)}, which will be null")
         bare_breaks = not self.parallel if self.bare_breaks is None else self.bare_breaks
         reader = CsvReader(self.separator, self.enclosure, width, bare_breaks, self.line_ends.lower() == "unix")
         text = itertools.chain([first], text)

@@ -9,8 +9,10 @@ import polars as pl
 
 from pykettle.files.text import LONGEST_LINE, BadLine, Undecodable
 from pykettle.steps.text.plain import PlainFormat, frame_of
+from pykettle.values import conventions
 
 _FEW_BYTES = 20_000  # below this, Python is done before Polars has compiled its pattern
+_FIRST_REACH = 1000
 _LINE_END = re.compile(r"\r\n?|\n")
 _REST_OF_LINE = re.compile(r"[^\r\n]*[\r\n]*")
 
@@ -34,64 +36,74 @@ class CsvReader:
         held = b""
         try:
             for block in blocks:
-                data = held + block
-                records, held = (len(data) > _FEW_BYTES and self.plainly(data)) or self.exactly(data, final=False)
-                yield records
+                parts, held = self._whole_rows(held + block)
+                if parts:
+                    yield Records(pl.concat(part.cells for part in parts), pl.concat(part.lines for part in parts))
                 if len(held) > LONGEST_LINE:
                     raise BadLine(self.line, f"the row is longer than {LONGEST_LINE >> 20} MB; is a quote left open?")
         except Undecodable as fault:
-            if not self.bare_breaks and not (self.enclosure and self.enclosure.encode() in held):
-                yield self.exactly(held, final=True)[0]
-                held = b""
+            if not self.bare_breaks:
+                records, held = self.exactly(held, final=True)
+                yield records
             raise BadLine(self.line + len(_LINE_END.findall(held.decode())), str(fault)) from None
         records, held = self.exactly(held, final=True)
         yield records
         if held:
             raise BadLine(self.line, f"a value opens with {self.enclosure} and is never closed")
 
+    def _whole_rows(self, data: bytes) -> tuple[list[Records], bytes]:
+        """Polars reads up to a row that is not plain. Python reads on, and further each time Polars gets nowhere."""
+        parts, reach = [], _FIRST_REACH
+        while True:
+            before = len(data)
+            if before > _FEW_BYTES and (found := self.plainly(data)):
+                parts.append(found[0])
+                data = found[1]
+                if data.find(b"\n", 0, -1) < 0:  # the last row waits, since empty lines may follow it
+                    return parts, data
+            reach = _FIRST_REACH if before - len(data) > _FEW_BYTES else reach * 4
+            end = data.find(b"\n", reach) + 1 or len(data)
+            records, rest = self.exactly(data[:end], final=False)
+            parts.append(records)
+            if end == len(data):
+                return parts, rest
+            data = rest + data[end:]
+
+    @cached_property
+    def _short_lines(self) -> bool:
+        """Whether the cells that a line lacks are just like empty ones."""
+        return not self.bare_breaks and not conventions().empty_differs_from_null
+
     def plainly(self, data: bytes) -> tuple[Records, bytes] | None:
-        """All rows but the last through Polars, and the rest of the data; None unless they are plain."""
-        plain = PlainFormat(self.separator, self.enclosure, self.width)
-        if not plain.possible:
+        """The plain rows at the start, if there are any, and the rest of the data."""
+        plain = PlainFormat(self.separator, self.enclosure, self.width, self._short_lines)
+        if not plain.possible or not (simple := plain.simplified(data)):
             return None
-        end = data.rfind(b"\n", 0, -1) + 1  # empty lines in the next block may belong to the last row
-        if data[end : end + 1] in b"\r\n":
+        texts, line_end = pl.Series([simple]).cast(pl.String), r"\n" if self.unix else r"\r?\n"
+
+        def plain_bytes(breaks: bool) -> int:
+            found = texts.str.extract(rf"\A(?:{plain.line_pattern(breaks)}{line_end})*[^\r\n]", 0)
+            return simple.rfind(b"\n", 0, found.str.len_bytes()[0] or 0) + 1
+
+        end, breaks = plain_bytes(False), False
+        if self.enclosure and simple.find(b"\n", end, -1) >= 0 and (further := plain_bytes(True)) > end:
+            end, breaks = further, True
+        if not end:
             return None
-        for breaks in (False, True):
-            if breaks:
-                end = self._outside_enclosure(data, end)
-            if not (text := plain.simplified(data[:end])):
-                return None
-            pattern = rf"\A(?:{plain.line_pattern(breaks)}{'' if self.unix else chr(13) + '?'}\n)*\z"
-            if pl.Series([text]).cast(pl.String).str.contains(pattern)[0]:
-                break
-        else:
-            return None
-        if data[end : end + 1] in b"\r\n" or (self.width == 1 and re.search(rb"(\A|\n)\r?\n", text)):
-            return None
-        cells = plain.split(text)
+        cells = plain.split(memoryview(simple)[:end])
         spans = pl.repeat(1, cells.height, dtype=pl.Int64, eager=True)
         if breaks:
-            spans += cells.select(pl.sum_horizontal(pl.all().str.count_matches(_LINE_END.pattern))).to_series()
+            spans += cells.select(pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))).to_series()
         records = Records(cells, spans.cum_sum() - spans + self.line)
         self.line += int(spans.sum())
-        return records, data[end:]
+        return records, plain.restored(simple[end:])
 
-    def _outside_enclosure(self, data: bytes, end: int) -> int:
-        """The last line end up to this one that follows an even number of enclosures."""
-        quote = self.enclosure.encode()
-        odd = quote and data.count(quote, 0, end) % 2
-        while odd:
-            start = data.rfind(b"\n", 0, end - 1) + 1
-            odd, end = 1 - data.count(quote, start, end) % 2, start
-        return end
-
-    def exactly(self, data: bytes, final: bool, most: int = -1) -> tuple[Records, bytes]:
-        """The whole rows of any data, or the first few, by Kettle's own rules; and the rest of the data."""
+    def exactly(self, data: bytes, final: bool) -> tuple[Records, bytes]:
+        """The whole rows of any data, by Kettle's own rules; and the rest of the data."""
         text, at = data.decode(), 0
         rows: list[list[str]] = []
         lines = []
-        while at < len(text) and len(rows) != most:
+        while at < len(text):
             row, end = self._row(text, at)
             if row is None or (end == len(text) and not final):
                 break
@@ -99,7 +111,8 @@ class CsvReader:
             lines.append(self.line)
             self.line += text.count("\n", at, end) or text.count("\r", at, end)
             at = end
-        return Records(frame_of(rows, self.width), pl.Series(lines, dtype=pl.Int64)), text[at:].encode()
+        cells = frame_of(rows, self.width, "" if self._short_lines else None)
+        return Records(cells, pl.Series(lines, dtype=pl.Int64)), text[at:].encode()
 
     @cached_property
     def _cell_end(self) -> re.Pattern[str]:
@@ -116,7 +129,7 @@ class CsvReader:
             line = text[at : end - (text[end - 1] == "\r")]
             if "\r" not in line and not (quote and quote in line):
                 cells = line.split(self.separator)
-                if len(cells) == self.width:
+                if len(cells) == self.width or (len(cells) < self.width and not self.bare_breaks and cells[-1]):
                     return cells, self._after_line(text, at + len(line))
                 cells = []
         while at < len(text):

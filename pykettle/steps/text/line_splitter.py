@@ -16,6 +16,7 @@ class LineSplitter:
     separator: str
     enclosure: str = ""
     escape: str = ""
+    escapes_itself: bool = True
 
     def cells(self, lines: pl.Series, width: int) -> pl.DataFrame:
         return self.exactly(lines, width) if len(lines) < _FEW_LINES else self.quickly(lines, width)
@@ -30,9 +31,8 @@ class LineSplitter:
             return self.exactly(lines, width)
         # Kettle makes one of any run of enclosures, and leaves doubled ones alone if there is an escape.
         hazards = [self.escape, self.enclosure * 2] if self.escape else [self.enclosure * 3]
-        simple, odd = plain.simplified_lines(lines), lines == ""
-        is_plain = simple.str.contains(rf"\A{plain.line_pattern(breaks=True)}\z").fill_null(False)
-        odd |= ~is_plain
+        simple = plain.simplified_lines(lines)
+        odd = ~simple.str.contains(rf"\A{plain.line_pattern(breaks=True)}\z").fill_null(False)
         for hazard in filter(None, hazards):
             odd |= lines.str.contains(hazard, literal=True)
         if odd.all():
@@ -62,9 +62,9 @@ class LineSplitter:
                 cell = line[at:end]
                 if escape:
                     cell = cell.replace(escape + self.separator, self.separator)
-            if escape:
+            if escape and self.escapes_itself:
                 cell = cell.replace(escape * 2, escape)
-            elif doubled:
+            elif doubled and not escape:
                 cell = re.sub(f"(?:{re.escape(quote)})+", lambda run: quote, cell)
             cells.append(cell)
             at = end + len(self.separator)
@@ -86,7 +86,7 @@ class LineSplitter:
                 pairs.add(found[0])
                 at += 2
                 continue
-            at += bool(self.escape) and line.startswith(self.escape, after)
+            at += self.escapes_itself and bool(self.escape) and line.startswith(self.escape, after)
             if found[0] == self.enclosure:
                 return at + len(self.enclosure), pairs
             at += 1
@@ -97,7 +97,8 @@ class LineSplitter:
             start = at
             while self.escape and line.endswith(self.escape, 0, start):
                 start -= len(self.escape)
-            if (at - start) // (len(self.escape) or 1) % 2 == 0:
+            escapes = (at - start) // (len(self.escape) or 1)
+            if escapes % 2 == 0 if self.escapes_itself else not escapes or at == len(self.escape):
                 return at
             at += 1
         return len(line)

@@ -139,8 +139,12 @@ class Page:
                 lines = lines if held is None else pl.concat([held, lines])
                 lines, held = lines.head(-self.footer), lines.tail(self.footer)
             yield lines
-        if held is not None:  # Kettle counts a footer as one line
-            yield pl.concat([held.filter(~pl.col("is_row")), held.filter("is_row").head(1).with_columns(is_row=False)])
+        if held is not None:
+            # A row that has begun takes the lines that it lacks from the footer. Kettle counts the rest as one line.
+            rows = held["is_row"].sum()
+            lacking = -max(seen - self.header - rows, 0) % self.row
+            yield held.head(int(held.height - rows + lacking))
+            yield held.slice(int(held.height - rows + lacking), 1).with_columns(is_row=False)
 
     def _unwrapped(self, source: Lines) -> Iterator[pl.DataFrame]:
         def joined(lines: pl.DataFrame, first: pl.Series) -> pl.DataFrame:

@@ -33,6 +33,15 @@ def late_header(rows: Sequence[Sequence[str]], names: Sequence[str], header_rows
     return found if 0 < header_rows <= found else 0
 
 
+def misplaced(header: Sequence[str], names: Sequence[str]) -> str:
+    """For a step that reads by position: what to tell if a field's name heads another column than the field's."""
+    headings = list(map(_bare, header))
+    for at, name in enumerate(map(_bare, names)):
+        if name and name in headings and headings[at : at + 1] != [name]:
+            return f"field {names[at]!r} is read from column {at + 1}, but its name heads column {headings.index(name) + 1}"
+    return ""
+
+
 def _is_header(cells: Sequence[str], names: Sequence[str]) -> bool:
     wanted = set(map(_bare, names)) - {""}
     return len(wanted.intersection(map(_bare, cells))) > max(len(wanted) // 2, 1)

@@ -10,22 +10,27 @@ _STAND_IN = "\x1f"  # Polars takes only one byte as a separator
 
 @dataclass(frozen=True)
 class PlainFormat:
-    """Lines of `width` cells or more, each wholly enclosed or with no enclosure in it, and none of the lines empty."""
+    """Lines that are not empty, and whose cells are each wholly enclosed or have no enclosure in them."""
 
     separator: str
     enclosure: str
     width: int
+    short_lines: bool = True  # whether a line may lack cells, which are then empty
 
     def line_pattern(self, breaks: bool) -> str:
         """For text that has been through `simplified`. With `breaks`, the cells that are read may hold line ends."""
         separator, quote = (f"\\x{ord(each):02x}" if each else "" for each in (self._separator, self.enclosure))
 
-        def cell(barred: str) -> str:
-            bare = f"[^{separator}{quote}\\r\\n]*"
+        def cell(barred: str, times: str = "*") -> str:
+            bare = f"[^{separator}{quote}\\r\\n]{times}"
             return f"(?:{bare}|(?:{quote}[^{quote}{barred}]*{quote})+)" if quote else bare
 
-        read, surplus = cell("" if breaks else r"\r\n"), cell(r"\r\n")
-        return f"{read}(?:{separator}{read}){{{self.width - 1}}}(?:{separator}{surplus})*"
+        barred, surplus = "" if breaks else r"\r\n", separator + cell(r"\r\n")
+        more = f"(?:{separator}{cell(barred)}){{{1 if self.short_lines else self.width - 1},{self.width - 1}}}"
+        line = cell(barred) + (more if self.width > 1 else surplus)
+        if self.short_lines or self.width == 1:
+            line += "|" + cell(barred, "+")
+        return f"(?:{line})(?:{surplus})*"
 
     @cached_property
     def _separator(self) -> str:
@@ -35,7 +40,7 @@ class PlainFormat:
     def possible(self) -> bool:
         marks = self.separator + self.enclosure
         return (
-            0 < self.width <= 2000  # beyond this the pattern grows too large
+            0 < self.width <= 1000  # beyond this the pattern grows too large
             and bool(self.separator)
             and len(self.enclosure.encode()) <= 1
             and not (self.enclosure and self.enclosure in self.separator)
@@ -48,6 +53,13 @@ class PlainFormat:
             return data
         return None if _STAND_IN.encode() in data else data.replace(self.separator.encode(), _STAND_IN.encode())
 
+    def restored(self, data: bytes) -> bytes:
+        return (
+            data.replace(self._separator.encode(), self.separator.encode())
+            if self._separator != self.separator
+            else data
+        )
+
     def simplified_lines(self, lines: pl.Series) -> pl.Series:
         """The same for each line, or null."""
         if self._separator == self.separator:
@@ -55,7 +67,7 @@ class PlainFormat:
         lines = lines.set(lines.str.contains(_STAND_IN, literal=True), None)
         return lines.str.replace_all(self.separator, _STAND_IN, literal=True)
 
-    def split(self, data: bytes) -> pl.DataFrame:
+    def split(self, data: bytes | memoryview) -> pl.DataFrame:
         """The cells of simplified lines that match the pattern."""
         # A first line of our own keeps Polars from taking the first bytes for a byte order mark or gzip's.
         names = [str(at) for at in range(self.width)]
@@ -74,8 +86,8 @@ class PlainFormat:
         return cells
 
 
-def frame_of(rows: list[list[str]], width: int) -> pl.DataFrame:
-    """Rows of any length as `width` columns, with null for the cells that a row lacks."""
-    padded = [row if len(row) == width else [*row[:width], *[None] * (width - len(row))] for row in rows]
+def frame_of(rows: list[list[str]], width: int, lacking: str | None = "") -> pl.DataFrame:
+    """Rows of any length as `width` columns."""
+    padded = [row if len(row) == width else [*row[:width], *[lacking] * (width - len(row))] for row in rows]
     columns = zip(*padded, strict=True) if rows else [()] * width
     return pl.DataFrame([pl.Series(str(at), column, pl.String) for at, column in enumerate(columns)])

@@ -21,7 +21,7 @@ from pykettle.steps.text import lines as line_source
 from pykettle.steps.text.fixed_input import byte_cells
 from pykettle.steps.text.line_splitter import LineSplitter
 from pykettle.steps.text.lines import LineFilter, Lines, Page
-from pykettle.steps.text.misfits import LINES_SEEN, check_fit
+from pykettle.steps.text.misfits import LINES_SEEN, check_fit, misplaced
 from pykettle.steps.text.typed_text import TextField, described
 from pykettle.values import Batch, Field, Layout, Problem, Type, charsets, conventions, parse_cells
 from pykettle.values import text as java
@@ -89,7 +89,7 @@ class TextFileInput(TolerantFileStep, FileFacts):
     fields: list[InputField] = setting("fields/field", inject="FIELDS")
 
     ignores = (*TolerantFileStep.ignores, "enclosure_breaks")  # Kettle always allows them
-    joins_lines: ClassVar[bool] = True
+    is_old: ClassVar[bool] = False
 
     def unsupported(self) -> Iterable[str]:
         return (self.compression or Compression.NONE).unsupported()
@@ -113,7 +113,7 @@ class TextFileInput(TolerantFileStep, FileFacts):
             raise KettleError("it has no separator")
         if not self.ignores_errors and not self.scope.previous.files:
             self.listing.check()
-        self._splitter = LineSplitter(self.separator, self.enclosure, self.escape)
+        self._splitter = LineSplitter(self.separator, self.enclosure, self.escape, not self.is_old)
         self._repeater, self._rows_made = Repeater(), 0
 
     def produce(self) -> Iterable[Batch]:
@@ -159,10 +159,10 @@ class TextFileInput(TolerantFileStep, FileFacts):
         lines = line_source.physical_lines(blocks(file, self.encoding), self.line_ends.lower() == "unix")
         lenient = conventions().switch("KETTLE_COMPATIBILITY_TEXT_FILE_INPUT_USE_LENIENT_ENCLOSURE_HANDLING")
         # Here Kettle substitutes no variables.
-        if self.joins_lines and self.written.enclosure.strip() and not lenient:
+        if not self.is_old and self.written.enclosure.strip() and not lenient:
             lines = line_source.joined_in_enclosures(lines, self.written.enclosure, self.written.escape)
         if self.paged:
-            lines = line_source.without_first(lines, max(self.title_lines, 1))
+            lines = line_source.without_first(lines, max(self.title_lines, 0 if self.is_old else 1))
         if self.skips_empty:
             lines = (each.filter(each["text"] != "") for each in lines)
         if self.filters:
@@ -181,13 +181,15 @@ class TextFileInput(TolerantFileStep, FileFacts):
                 first, checked = records.head(LINES_SEEN), True
                 names = [spec.name for spec in self.fields]
                 check_fit(first.select("number", "text").rows(), self.separator, names, self.header_lines * self.header)
+                if self.header and (doubt := misplaced(self._splitter.split(first["text"][0]), names)):
+                    self.log.basic(f"In {shown(path)}, {doubt}")
             while records.height:
                 # The limit counts the header too, and is looked at only after a row has been sent.
                 room = max(self.limit - self.counters.input, 1) if self.limit > 0 else records.height
                 part, records, made = records.head(room), records.slice(room), self._rows_made
                 self.counters.input += part.height
                 yield from self._rows(path, part.filter("is_row"), before)
-                if 0 < self.limit <= self.counters.input and self._rows_made > made:
+                if 0 < self.limit <= self.counters.input and self._rows_made > made and part["is_row"][-1]:
                     return
 
     def _rows(self, path: Path, lines: pl.DataFrame, before: Batch | None) -> Iterator[Batch]:
@@ -251,18 +253,15 @@ class TextFileInput(TolerantFileStep, FileFacts):
 
 
 def _column(texts: pl.Series, field: Field, spec: InputField) -> pl.Series:
-    """A cell that the line lacks stays null, where an empty one takes the default."""
-    lacking = texts.is_null()
     nothing = [] if field.type is Type.STRING and conventions().empty_differs_from_null else [""]
     nothing += [spec.null_if] * bool(spec.null_if)
     if nothing and (is_nothing := texts.is_in(nothing).fill_null(False)).any():
         texts = texts.set(is_nothing, None)
-    values = parse_cells(texts, field, spec.null_if, spec.if_null, spec.trim)
-    return values.set(lacking, None) if lacking.any() else values
+    return parse_cells(texts, field, spec.null_if, spec.if_null, spec.trim)
 
 
 @step("OldTextFileInput")
 class OldTextFileInput(TextFileInput):
-    """The deprecated Text file input. It differs in that a line end always ends a row."""
+    """The deprecated Text file input. Here a line end always ends a row, and an escape does not escape itself."""
 
-    joins_lines = False
+    is_old = True

@@ -16,7 +16,7 @@ from pykettle.steps.file_cells import Failures, Repeater, converted, without
 from pykettle.steps.file_errors import TolerantFileStep
 from pykettle.steps.file_facts import FileFacts
 from pykettle.steps.file_list import assembled, numbers
-from pykettle.steps.text.misfits import LINES_SEEN, late_header
+from pykettle.steps.text.misfits import LINES_SEEN, late_header, misplaced
 from pykettle.steps.workbooks.reader import Rows, open_sheets
 from pykettle.values import Batch, Field, Layout, Trim, Type, charsets, convert, trim
 from pykettle.values.zones import java_zone
@@ -118,16 +118,8 @@ class ExcelInput(TolerantFileStep, FileFacts):
         with _blaming(path):
             start = self.interruptibly(lambda: list(itertools.islice(rows, max(line.start_row, 0) + LINES_SEEN)))
         start, number = start[max(line.start_row, 0) :], max(line.start_row, 0) + self.header + 1
-        names = [spec.name for spec in self.fields]
-        if (
-            self.header
-            and not self.ignores_errors
-            and (late := late_header([list(map(str, row)) for row in start], names, 1))
-        ):
-            raise KettleError(
-                f"{shown(path)}, sheet {name!r}, row {number - 1 + late}: this looks like the header, yet the step "
-                f"expects data here. Remove the rows above it, or set the sheet's start row to {number - 2 + late}"
-            )
+        if self.header and start:
+            self._check_header(f"{shown(path)}, sheet {name!r}", line, [list(map(str, row)) for row in start])
         rows = itertools.chain(start[self.header :], rows)
         while True:
             with _blaming(path):
@@ -144,6 +136,16 @@ class ExcelInput(TolerantFileStep, FileFacts):
                 yield chunk, row_numbers
             if ended:
                 return
+
+    def _check_header(self, where: str, line: SheetLine, rows: list[list[str]]) -> None:
+        names = [spec.name for spec in self.fields]
+        if not self.ignores_errors and (late := late_header(rows, names, 1)):
+            raise KettleError(
+                f"{where}, row {line.start_row + late + 1}: this looks like the header, yet the step expects data "
+                f"here. Remove the rows above it, or set the sheet's start row to {line.start_row + late}"
+            )
+        if doubt := misplaced(rows[0][max(line.start_column, 0) :], names):
+            self.log.basic(f"In {where}, {doubt}")
 
     def _rows(self, path: Path, sheet: str, chunk: list[Any], row_numbers: pl.Series, start: int) -> Iterator[Batch]:
         size, end = len(chunk), start + len(self.fields)

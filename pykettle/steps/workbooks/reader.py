@@ -46,7 +46,7 @@ def open_sheets(data: bytes, password: str, encoding: str, whole_seconds: bool, 
         if name in parts and _is_vast(archive, parts[name]):
             yield from _streamed(data, name)
             return
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start:
             margin = [""] * sheet.start[1]
             yield from (margin + row for row in sheet.iter_rows()) if margin else sheet.iter_rows()
