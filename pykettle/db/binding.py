@@ -3,6 +3,7 @@
 import polars as pl
 
 from pykettle.values import Batch, Field, Layout, Type, conventions
+from pykettle.values.arithmetic import round_to
 
 
 def bound(rows: Batch, has_booleans: bool) -> Batch:
@@ -25,8 +26,6 @@ def _bound(rows: Batch, at: int, field: Field, has_booleans: bool) -> tuple[Fiel
                 field.precision > 15
                 or not ((column.round(field.precision) == column) & (column.abs() < 1e15 / 10**field.precision)).all()
             ):
-                from pykettle.values.arithmetic import round_to
-
                 column = round_to(column, field.precision, Type.NUMBER)
         case Type.BOOLEAN if not has_booleans:
             return Field(field.name), column.replace_strict({True: "Y", False: "N"}, return_dtype=pl.String)

@@ -27,6 +27,10 @@ _UNDEFINED = (("SUPPORTS_BOOLEAN_DATA_TYPE", "Y"), ("SUPPORTS_TIMESTAMP_DATA_TYP
 _NO_VALUE = "><EMPTY><"
 
 
+class UndefinedConnection(KettleError):
+    """Nothing defines the name, or the JNDI source that it stands for."""
+
+
 @dataclass(frozen=True)
 class Connection:
     """Equal connections can use the same session, one after the other."""
@@ -77,7 +81,7 @@ def resolve(user: Component, name: str) -> Connection:
         elif definition:
             server, address = _locate(user, definition)
         else:
-            raise KettleError(f"it is defined neither in the file nor in shared.xml. {remedy}")
+            raise UndefinedConnection(f"it is defined neither in the file nor in shared.xml. {remedy}")
         for secret in (address.password, *(value for key, value in address.options if "password" in key.lower())):
             user.run.log.secrets.add(secret)
         type = definition.type.upper() if definition else ""
@@ -87,7 +91,8 @@ def resolve(user: Component, name: str) -> Connection:
     except Unsupported as error:
         raise Unsupported(f"{error.refusals[0].feature}, in the connection [{name}]. {remedy}") from None
     except KettleError as error:
-        raise KettleError(f"connection [{name}]: {error}") from None
+        kind = UndefinedConnection if isinstance(error, UndefinedConnection) else KettleError
+        raise kind(f"connection [{name}]: {error}") from None
     return connection
 
 
@@ -149,7 +154,7 @@ def _from_jndi(user: Component, definition: ConnectionDefinition) -> tuple[type[
     if not (url := properties.get(f"{source}/url", "").strip()):
         if definition.type.upper() != "GENERIC" and not unresolved(source):
             servers.for_type(definition.type.upper())  # defining the source would not help
-        raise KettleError(f"the JNDI source {source!r} is not in {path}; KETTLE_JNDI_ROOT names that file's folder")
+        raise UndefinedConnection(f"the JNDI source {source!r} is not in {path}; KETTLE_JNDI_ROOT names its folder")
     server = servers.for_url(url)
     login = properties.get(f"{source}/user", ""), decrypt(properties.get(f"{source}/password", ""))
     return server, server.address_from_url(url).with_login(*login)

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from typing import Literal, Self
 
 import polars as pl
@@ -31,9 +32,12 @@ _ON_A_DATABASE = re.compile(r"(CREATE|ALTER|DROP)\s+DATABASE\b", re.IGNORECASE)
 class Database:
     """Connects when it is made."""
 
-    def __init__(self, user: Component, name: str, use: Use = "autocommit") -> None:
+    def __init__(self, user: Component, name: str, use: Use = "autocommit", other_database: str = "") -> None:
         self._user, self._cancelling = user, threading.Lock()
         self.connection = resolve(user, name)
+        if other_database and not self.connection.redirected:
+            address = replace(self.connection.address, database=other_database)
+            self.connection = replace(self.connection, address=address)
         self.wording = wording_for(self.connection)
         self.autocommit = True
         user.run.permit("connection", name)

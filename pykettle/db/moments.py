@@ -9,6 +9,7 @@ from pykettle.values.calendar import instant
 from pykettle.values.zones import java_zone
 
 _FIRST_GREGORIAN = -12_212_553_600_000  # 1583; Java's calendar is Julian before it, and that of Polars never
+_NANOS_PER_MICRO, _NANOS_PER_MILLI = (pl.Series([each], dtype=pl.Int128) for each in (1000, NANOS_PER_MILLI))
 _MOMENT = re.compile(
     r"(?:(\d+)-(\d+)-(\d+))?[ T]?(?:(-?)(\d+):(\d+)(?::(\d+)(?:\.(\d+))?)?)?(Z|[+-]\d+(?::\d+)*)?( BC)?"
 )
@@ -34,7 +35,7 @@ def read(texts: pl.Series, field: Field, zone: str = "") -> pl.Series:
     local = micros // 1000
     values = local if zoned else java_zone(zone).to_instant(local)
     if field.type is Type.TIMESTAMP:
-        values = (micros + (values - local) * 1000).cast(pl.Int128) * 1000
+        values = (micros + (values - local) * 1000).cast(pl.Int128) * _NANOS_PER_MICRO
     odd = (local < _FIRST_GREGORIAN).fill_null(True) & texts.is_not_null()
     if longest > 26 and not zoned:
         odd |= (sizes > 26).fill_null(False)
@@ -68,7 +69,7 @@ def _millis(hours: str, minutes: str = "", seconds: str = "") -> int:
 def write(column: pl.Series, field: Field, zone: str = "", with_offset: bool = False) -> pl.Series:
     """Local text, with a fraction only where there is one. A Date of precision 1 is a day alone, as in Kettle."""
     stamped = field.type is Type.TIMESTAMP
-    millis = (column // NANOS_PER_MILLI).cast(pl.Int64) if stamped else column
+    millis = (column // _NANOS_PER_MILLI).cast(pl.Int64) if stamped else column
     endless = None
     if (millis.abs() > 2**62).any():
         endless = millis.replace_strict({at: text for text, at in _INFINITIES.items()}, default=None)
@@ -80,7 +81,7 @@ def write(column: pl.Series, field: Field, zone: str = "", with_offset: bool = F
         )
     else:
         texts = local.cast(pl.Datetime("ms")).cast(pl.String)
-    if stamped and (nanos := (column % NANOS_PER_MILLI).cast(pl.Int32)).max():
+    if stamped and (nanos := (column % _NANOS_PER_MILLI).cast(pl.Int32)).max():
         texts = (texts + nanos.cast(pl.String).str.zfill(6)).str.strip_suffix("000").str.strip_suffix("000")
     texts = texts.str.strip_suffix(".000")
     if not stamped and field.precision == 1:

@@ -84,8 +84,9 @@ class Transaction:
                     with session.lock, session.explaining():
                         session.end(commit)
                     session.in_transaction = False
+                    outcome = "committed" if commit else "rolled back"
                     scope.log.basic(
-                        f"All transactions of database connection [{session.connection.name}] were {'committed' if commit else 'rolled back'}."
+                        f"All transactions of database connection [{session.connection.name}] were {outcome}."
                     )
         finally:
             for session in self.sessions.values():

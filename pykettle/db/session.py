@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from pykettle.db.connection import Connection
 
 ObjectKind = Literal["CATALOG", "SCHEMA", "TABLE", "VIEW", "PROCEDURE", "SYNONYM"]
+Duplicates = Literal["fail", "ignore", "replace"]
 Direction = Literal["IN", "OUT", "INOUT"]
 Rows = Generator[Any, None, None]
 POSITION = Field("position", Type.INTEGER)  # the last field of a result for many rows: which of them a row is for
@@ -55,10 +56,11 @@ class Session:
     folds_to_upper: ClassVar[bool] = True  # reserved words, where their case is not preserved
     backslash_escapes: ClassVar[bool] = True  # in the strings of a script that Kettle splits
     truncation: ClassVar[str] = "TRUNCATE TABLE {}"
-    any_type: ClassVar[str] = "?"  # see Statements
+    reports_batch_errors: ClassVar[bool] = True  # row by row
     next_value: ClassVar[str] = ""  # a query for a sequence's next value, if it has sequences
     has_generated_keys: ClassVar[bool] = True
-    first_generated_key: ClassVar[int] = 0  # the key of a dimension's row for what is unknown
+    not_found_key: ClassVar[int] = 0  # in a dimension whose keys the server generates: what a failed lookup gives
+    unknown_row_key: ClassVar[int] = 0  # and the key of the row that is inserted for that
     system_tables: ClassVar[str] = "(?!)"  # a pattern for their names
 
     # What the server and its driver are like
@@ -283,6 +285,12 @@ class Session:
 
     def insert(self, target: Statements, rows: Batch) -> None:
         self.execute_all(self.statements(target.insert, rows))
+
+    def load(self, target: Statements, rows: Batch, duplicates: Duplicates) -> None:
+        """For a bulk loader, whose text may go into a column of any type."""
+        if duplicates != "fail":
+            raise Unsupported(f"a bulk load into {type(self).__name__} that is to {duplicates} duplicates")
+        self.insert(target, rows)
 
     def insert_returning(self, target: Statements, rows: Batch, key: str = "") -> list[int]:
         """Gives the keys that the server generated, in the column `key` if that is known."""

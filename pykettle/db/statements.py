@@ -1,14 +1,9 @@
-"""The statements that steps make up themselves. Every name in them is already quoted."""
+"""The statements that steps make up themselves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_TESTS = {
-    "BETWEEN": "{0} BETWEEN ? AND ?",
-    "IS NULL": "{0} IS NULL",
-    "IS NOT NULL": "{0} IS NOT NULL",
-    "= ~NULL": "({0} = ? OR {0} IS NULL AND {1} IS NULL)",
-}
+NULL_SAFE = "= ~NULL"  # Kettle's comparator for which null equals null; `Table` turns it into = or IS NULL
 
 
 @dataclass(frozen=True)
@@ -20,31 +15,28 @@ class Key:
 
     @property
     def marks(self) -> int:
-        """How many values it takes. "= ~NULL", for which null equals null, takes its one value twice."""
-        return {"BETWEEN": 2, "= ~NULL": 2, "IS NULL": 0, "IS NOT NULL": 0}.get(self.comparator, 1)
+        return {"BETWEEN": 2, "IS NULL": 0, "IS NOT NULL": 0}.get(self.comparator, 1)
 
     @property
     def is_equality(self) -> bool:
-        return self.comparator in ("=", "= ~NULL")
+        return self.comparator in ("=", NULL_SAFE)
+
+    def __str__(self) -> str:
+        return f"{self.column} {self.comparator} {' AND '.join('?' * self.marks)}".rstrip()
 
 
 @dataclass(frozen=True)
 class Statements:
-    """Statements on some columns of the rows that keys select. Their marks take the columns' values, then the keys'."""
+    """Statements on some columns of the rows that keys select. Every name is already quoted."""
 
     table: str
     columns: Sequence[str]
     keys: Sequence[Key] = ()
     order: str = ""
-    any_type: str = "?"  # a mark whose value is only tested for null
 
     @property
     def condition(self) -> str:
-        tests = (
-            _TESTS.get(key.comparator, "{0} {2} ?").format(key.column, self.any_type, key.comparator)
-            for key in self.keys
-        )
-        return " AND ".join(tests)
+        return " AND ".join(map(str, self.keys))
 
     @property
     def key_columns(self) -> list[str]:
@@ -64,7 +56,8 @@ class Statements:
         return self.select_where(self.condition)
 
     def select_where(self, condition: str) -> str:
-        return f"SELECT {', '.join(self.columns)} FROM {self.table} WHERE {condition}{self.order and ' ORDER BY '}{self.order}"
+        order = self.order and f" ORDER BY {self.order}"
+        return f"SELECT {', '.join(self.columns)} FROM {self.table} WHERE {condition}{order}"
 
     @property
     def insert(self) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate, compress
 
 import polars as pl
 
 from pykettle.db.database import Database, without_position
-from pykettle.db.session import POSITION, DatabaseError, Statement
-from pykettle.db.statements import Key, Statements
+from pykettle.db.session import POSITION, DatabaseError, Duplicates, Statement
+from pykettle.db.statements import NULL_SAFE, Key, Statements
 from pykettle.errors import KettleError
 from pykettle.values import Batch, Layout, Type
 
@@ -23,9 +24,9 @@ class Table:
 
     def _statements(self, columns: Sequence[str], keys: Sequence[Key] = (), order: str = "") -> Statements:
         wording = self.database.wording
-        quoted = [Key(wording.name(key.column), key.comparator.strip().upper()) for key in keys]
+        quoted = [Key(wording.name(key.column), key.comparator) for key in keys]
         order = order and wording.clause(order)
-        return Statements(self.name, list(map(wording.name, columns)), quoted, order, self.database.session.any_type)
+        return Statements(self.name, list(map(wording.name, columns)), quoted, order)
 
     # Reading
 
@@ -63,13 +64,15 @@ class Table:
         self, columns: Sequence[str], keys: Sequence[Key], values: Batch, limit: int = 1, order: str = ""
     ) -> tuple[pl.Series, Batch]:
         """The table's rows for each row of key values, by the server's own comparison, with that row's position."""
-        lookup, layout = self._statements(columns, keys, order), self.layout(columns).add(POSITION)
-        values = self.database.bound(values)
-        listed = self._is_listable(keys, values)
-        found = []
-        with self.database.working(lookup.select) as session:
-            for batch in self._match_listed(lookup, values) if listed else session.match(lookup, values, limit):
-                found.append(_first_of_each(conformed(batch, layout), limit))
+        layout, found = self.layout(columns).add(POSITION), []
+        for plain, part, positions in _by_nulls(keys, self.database.bound(values)):
+            lookup, listed = self._statements(columns, plain, order), self._is_listable(plain, part)
+            with self.database.working(lookup.select) as session:
+                for batch in self._match_listed(lookup, part) if listed else session.match(lookup, part, limit):
+                    batch = _first_of_each(conformed(batch, layout), limit)
+                    if positions is not None:
+                        batch = batch.replaced(layout, {len(columns): positions.gather(batch.raw(len(columns)))})
+                    found.append(batch)
         return without_position(_first_of_each(Batch.concat(found), limit) if len(found) > 1 else found[0])
 
     def _is_listable(self, keys: Sequence[Key], values: Batch) -> bool:
@@ -123,25 +126,59 @@ class Table:
             keys = session.insert_returning(target, self.database.bound(rows), key and self.database.wording.name(key))
         return pl.Series(keys, dtype=pl.Int64)
 
-    def update(self, columns: Sequence[str], keys: Sequence[Key], rows: Batch, in_order: bool = False) -> None:
-        """Unless `in_order`, no two of the rows may select the same row of the table."""
-        if rows.size:
-            target, rows = self._statements(columns, keys), self.database.bound(rows)
+    def load(self, columns: Sequence[str], rows: Batch, duplicates: Duplicates = "fail") -> None:
+        """As a bulk loader does, with the values as they are."""
+        target = self._statements(columns)
+        with self.database.working(target.insert) as session:
+            session.load(target, rows.converted(), duplicates)
+
+    def update(self, columns: Sequence[str], keys: Sequence[Key], rows: Batch) -> None:
+        """Rows may repeat a key, but different keys must not select the same row of the table."""
+        for plain, part, _ in _by_nulls(keys, self.database.bound(rows), first=len(columns)):
+            target = self._statements(columns, plain)
+            names = part.frame.columns[len(columns) :]
+            new = (
+                part.frame.select(pl.struct(names).is_first_distinct()).to_series() if names and part.size > 1 else None
+            )
             with self.database.working(target.update) as session:
-                if in_order or rows.size == 1:
-                    session.execute_all(session.statements(target.update, rows))
-                else:
-                    session.update(target, rows)
+                if new is not None:
+                    session.update(target, part.filter(new))
+                    part = part.filter(~new)
+                if part.size:
+                    session.execute_all(session.statements(target.update, part))
 
     def delete(self, keys: Sequence[Key], values: Batch) -> None:
-        if values.size:
-            target, values = self._statements([], keys), self.database.bound(values)
-            if self._is_listable(keys, values):
-                for condition in self._lists(target, values):
+        for plain, part, _ in _by_nulls(keys, self.database.bound(values)):
+            target = self._statements([], plain)
+            if self._is_listable(plain, part):
+                for condition in self._lists(target, part):
                     self.execute(f"DELETE FROM {self.name} WHERE {condition}")
-            else:
+            elif part.size:
                 with self.database.working(target.delete) as session:
-                    session.delete(target, values)
+                    session.delete(target, part)
+
+
+def _by_nulls(keys: Sequence[Key], rows: Batch, first: int = 0) -> Iterator[tuple[list[Key], Batch, pl.Series | None]]:
+    """The rows in groups, with their positions, for each of which a null-safe key is plainly = or IS NULL.
+
+    An index serves those, and not the OR that Kettle writes. The keys' values start at the field `first`.
+    """
+    starts = list(accumulate((key.marks for key in keys), initial=first))
+    nullable = [
+        at for key, at in zip(keys, starts, strict=False) if key.comparator == NULL_SAFE and rows.raw(at).has_nulls()
+    ]
+    groups: list[tuple[list[int], pl.Series | None]] = [([], None)]
+    if nullable:
+        nulls = pl.DataFrame([rows.raw(at).is_null() for at in nullable]).with_row_index("row")
+        patterns = nulls.partition_by(nulls.columns[1:], as_dict=True)
+        groups = [(list(compress(nullable, pattern)), part["row"].cast(pl.Int64)) for pattern, part in patterns.items()]
+    for absent, positions in groups:
+        plain = [
+            replace(key, comparator="IS NULL" if at in absent else "=") if key.comparator == NULL_SAFE else key
+            for key, at in zip(keys, starts, strict=False)
+        ]
+        kept = [at for at in range(len(rows.layout)) if at not in absent]
+        yield plain, rows if positions is None else rows.take(positions).select(kept), positions
 
 
 def conformed(batch: Batch, layout: Layout) -> Batch:

@@ -17,7 +17,7 @@ from pykettle.db.connection import Connection
 from pykettle.db.literals import STAGED_POSITION, LiteralSession, staged_names
 from pykettle.db.servers import mysql_login as login
 from pykettle.db.servers import mysql_rows
-from pykettle.db.session import POSITION, DatabaseError, Direction, ObjectKind, Rows, Statement
+from pykettle.db.session import POSITION, DatabaseError, Direction, Duplicates, ObjectKind, Rows, Statement
 from pykettle.db.statements import Statements
 from pykettle.errors import KettleError, import_extra
 from pykettle.values import BadValue, Batch, Field, Layout, Type
@@ -41,13 +41,14 @@ _NULL_INTO_NOT_NULL = 1048
 _NOT_THE_ROWS_FAULT = {1021, 1053, 1114, 1152, 1153, 1205, 1213, 1317, 1927, 1969, 3024, *range(2000, 3000)}
 _OBJECTS = """SELECT table_schema, table_name FROM information_schema.tables
     WHERE table_schema = DATABASE() AND table_type {} ORDER BY 2"""
+_SETS_CHARACTERS = re.compile(r"SET\s+\S*(NAMES|CHARSET|(SESSION )?CHARACTER.SET)(?!.*utf8mb4)", re.IGNORECASE)
 _FEWEST_JOINED = 8
 
 
 class MySQL(LiteralSession):
     quotes = ("`", "`")
     reserved_words = frozenset(Path(__file__).with_suffix(".reserved").read_text().split())
-    first_generated_key = 1
+    not_found_key = unknown_row_key = 1
     system_tables = "sys|dtproperties$"
     opaque = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|`[^`]*`|(?:--\s|#)[^\n]*|/\*.*?\*/"""
     longest_list = 999  # MariaDB makes a longer one into a subquery, for which it may read the whole table
@@ -168,9 +169,8 @@ class MySQL(LiteralSession):
         self._limit_rows(0)
         changed = self.driver.query(statement.sql)
         self._finish()
-        if re.match(r"(?i)\W*(\d+ )?SET\s.*?(NAMES|CHARACTER.SET|CHARSET)", statement.sql[:200]):
-            if not re.search("(?i)utf8mb4", statement.sql):  # the text that we send and read stays UTF-8
-                self.driver.query("SET NAMES utf8mb4")
+        if _SETS_CHARACTERS.match(statement.sql):  # the text that we send and read stays UTF-8
+            self.driver.query("SET NAMES utf8mb4")
         return changed
 
     def _finish(self) -> None:
@@ -283,6 +283,9 @@ class MySQL(LiteralSession):
                     if code == _NULL_INTO_NOT_NULL:
                         raise self._pymysql.IntegrityError(code, message)
 
+    def load(self, target: Statements, rows: Batch, duplicates: Duplicates) -> None:
+        self.insert(target, rows, {"fail": "INSERT", "ignore": "INSERT IGNORE", "replace": "REPLACE"}[duplicates])
+
     def insert_returning(self, target: Statements, rows: Batch, key: str = "") -> list[int]:
         keys = []
         for statement in self.statements(target.insert, rows):
@@ -327,7 +330,8 @@ class MySQL(LiteralSession):
 
     def update(self, target: Statements, rows: Batch) -> None:
         if not self._can_stage(target, columns := [*target.columns, *target.key_columns], rows):
-            return super().update(target, rows)
+            super().update(target, rows)
+            return
         assignments, condition = (
             self.on_staged(target.assignments),
             self.on_staged(target.condition, len(target.columns)),

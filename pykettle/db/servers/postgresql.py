@@ -18,7 +18,7 @@ from pykettle.db.connection import Connection
 from pykettle.db.literals import STAGED_POSITION, LiteralSession, staged_names
 from pykettle.db.servers import postgresql_login as login
 from pykettle.db.servers import postgresql_types as types
-from pykettle.db.session import POSITION, DatabaseError, Direction, ObjectKind, Rows, Session, Statement
+from pykettle.db.session import POSITION, DatabaseError, Direction, Duplicates, ObjectKind, Rows, Session, Statement
 from pykettle.db.statements import Statements
 from pykettle.errors import import_extra
 from pykettle.values import Batch, Field, Type, conventions
@@ -34,7 +34,8 @@ _IS_PLAIN_TABLE = "SELECT relkind IN ('r', 'p') AND NOT relhasrules {} FROM pg_c
 
 class PostgreSQL(LiteralSession):
     reserved_words = frozenset(Path(__file__).with_suffix(".reserved").read_text().split())
-    any_type = "CAST(? AS VARCHAR(256))"
+    folds_to_upper = False
+    reports_batch_errors = False
     next_value = "SELECT nextval('{}')"
     opaque = r"(?<!\w)[eE]'(?:[^'\\]|\\.|'')*+'|(?<![\w$])(\$(?:[^\W\d]\w*)?\$).*?\1|\?\?|" + Session.opaque
     longest_list = 50_000
@@ -43,7 +44,8 @@ class PostgreSQL(LiteralSession):
         "SCHEMA": "SELECT '', nspname FROM pg_namespace WHERE nspname !~ '^pg_t(oast|emp)' ORDER BY 2",
         "TABLE": _OBJECTS.format("r"),
         "VIEW": _OBJECTS.format("v"),
-        "PROCEDURE": "SELECT '', proname FROM pg_proc JOIN pg_user ON usesysid = proowner WHERE usename = user ORDER BY 2",
+        "PROCEDURE": """SELECT '', proname FROM pg_proc JOIN pg_user ON usesysid = proowner
+            WHERE usename = user ORDER BY 2""",
     }
     primary_keys = """SELECT table_schema, table_name, column_name FROM information_schema.table_constraints
         JOIN information_schema.key_column_usage USING (table_schema, table_name, constraint_name)
@@ -275,18 +277,26 @@ class PostgreSQL(LiteralSession):
         if not self._in_bulk(rows):
             self._run(f"INSERT INTO {target.into} VALUES {self.tuples(rows).str.join(',').item()}")
         elif (frame := self._for_copy(target, rows)) is not None:
-            data = io.BytesIO()
-            # Alone on its line, \. would end the data unless it is quoted.
-            frame.write_csv(data, include_header=False, quote_style="necessary" if frame.width > 1 else "non_numeric")
-            self.copy_in(target, data.getvalue())
+            self._copy_in(target, frame)
         else:
             self._run(self._insert_staged(target, rows))
 
-    def copy_in(self, target: Statements, lines: bytes) -> None:
+    def load(self, target: Statements, rows: Batch, duplicates: Duplicates) -> None:
+        if duplicates != "fail" or not self.has_bulk_paths:
+            super().load(target, rows, duplicates)
+        else:
+            texts = (types.texts(rows.raw(at), field) for at, field in enumerate(rows.layout))
+            self._copy_in(target, pl.DataFrame(texts))
+
+    def _copy_in(self, target: Statements, frame: pl.DataFrame) -> None:
+        data = io.BytesIO()
+        # Alone on its line, \. would end the data unless it is quoted.
+        frame.write_csv(data, include_header=False, quote_style="necessary" if frame.width > 1 else "non_numeric")
         self._run(f"COPY {target.into} FROM STDIN (FORMAT csv)")
         self.is_spoiled = True
-        for start in range(0, len(lines), 2**20):
-            self._pq.put_copy_data(lines[start : start + 2**20])
+        data.seek(0)
+        while part := data.read(2**20):
+            self._pq.put_copy_data(part)
         self._pq.put_copy_end()
         list(self._results())
 
@@ -322,7 +332,8 @@ class PostgreSQL(LiteralSession):
 
     def update(self, target: Statements, rows: Batch) -> None:
         if not self._in_bulk(rows):
-            return super().update(target, rows)
+            super().update(target, rows)
+            return
         assignments, condition = (
             self.on_staged(target.assignments),
             self.on_staged(target.condition, len(target.columns)),
@@ -331,10 +342,10 @@ class PostgreSQL(LiteralSession):
 
     def delete(self, target: Statements, keys: Batch) -> None:
         if not self._in_bulk(keys):
-            return super().delete(target, keys)
-        self._run(
-            f"DELETE FROM {target.table} USING {self._staged(target.delete, keys)} WHERE {self.on_staged(target.condition)}"
-        )
+            super().delete(target, keys)
+            return
+        staged = self._staged(target.delete, keys)
+        self._run(f"DELETE FROM {target.table} USING {staged} WHERE {self.on_staged(target.condition)}")
 
     def next_values(self, sequence: str, count: int) -> list[int]:
         sql = f"SELECT nextval({_quoted(sequence)}) FROM generate_series(1, {count})"

@@ -19,7 +19,7 @@ from pykettle.db.session import DatabaseError, ObjectKind, Rows, Session, Statem
 from pykettle.engine.run import Run
 from pykettle.errors import KettleError
 from pykettle.model.connection import ConnectionDefinition
-from pykettle.values import NANOS_PER_MILLI, BadValue, Field, Type
+from pykettle.values import BadValue, Field, Type, convert
 
 T = TypeVar("T")
 _PRAGMAS = ("foreign_keys", "journal_mode", "synchronous", "case_sensitive_like", "recursive_triggers")
@@ -57,7 +57,7 @@ class _Files(dict[str, _File]):
 
 class SQLite(Session):
     truncation = "DELETE FROM {}"
-    first_generated_key = 1
+    not_found_key = 1
     opaque = Session.opaque + r"|`[^`]*`|\[[^]]*]"
     longest_list = 20_000
     has_one_writer = True
@@ -156,7 +156,7 @@ class SQLite(Session):
         """Kettle's driver stores a date as milliseconds. SQL that was written for another server needs it as text."""
         if field.type.is_date and self.address.option("date_class", default=self._date_class).lower() == "text":
             return moments.write(column, field).to_list()
-        return (column // NANOS_PER_MILLI if field.type is Type.TIMESTAMP else column).to_list()
+        return (convert(column, field, Type.DATE) if field.type is Type.TIMESTAMP else column).to_list()
 
     @property
     def _date_class(self) -> str:
@@ -213,7 +213,7 @@ class SQLite(Session):
         if field.type.is_date:
             texts = column.cast(pl.String)
             millis = texts.cast(pl.Int64, strict=False)
-            counted = millis.cast(field.dtype) * (NANOS_PER_MILLI if field.type is Type.TIMESTAMP else 1)
+            counted = convert(millis, Field(field.name, Type.DATE), field.type)
             return counted.fill_null(stored(texts.set(millis.is_not_null(), None), field))
         if field.type is Type.INTEGER and column.dtype == pl.Float64 and (fractions := column % 1 != 0).any():
             value = column.filter(fractions)[0]

@@ -25,8 +25,8 @@ class DatabaseStep(Step):
     def open(self) -> None:
         self.connect(self.use)
 
-    def connect(self, use: Use) -> None:
-        self.database = Database(self, self.connection, use)
+    def connect(self, use: Use, other_database: str = "") -> None:
+        self.database = Database(self, self.connection, use, other_database)
         self.cleanup.callback(lambda: self.database.close(commit=not self.errors))
 
 

@@ -36,7 +36,7 @@ class ScriptStep(DatabaseRowStep):
 
 @step("ExecSQL")
 class ExecSQL(ScriptStep):
-    """Runs a script once, before any row moves; or for each row, with fields bound to its ? marks or pasted over them."""
+    """Runs a script once, before any row moves; or for each row, with fields bound to its ? marks or pasted in."""
 
     sql: str = setting("sql", role="sql", inject="SQL")
     for_each_row: bool = setting("execute_each_row", inject="EXECUTE_FOR_EACH_ROW")

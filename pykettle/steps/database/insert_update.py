@@ -29,7 +29,8 @@ class InsertUpdate(ChangingStep):
 
     def carry_out(self, plan: Plan) -> Batch:
         new, changed = ~plan.notes["found"], plan.notes["differs"]
-        self.write(self._table, plan.rows, new, changed)
+        self.insert(self._table, plan.rows.filter(new))
+        self.update(self._table, plan.rows.filter(changed))
         self.require_separate(self._table, plan.rows, new)
         self.counters.input += plan.rows.size
         self.counters.output += int(new.sum())

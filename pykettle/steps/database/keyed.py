@@ -1,6 +1,7 @@
 """What Insert/update, Update and Synchronize after merge share."""
 
 from functools import cached_property
+from typing import ClassVar
 
 import polars as pl
 
@@ -8,10 +9,11 @@ from pykettle.db import Table
 from pykettle.engine import Settings, setting
 from pykettle.errors import KettleError
 from pykettle.steps.database.base import KeyLine, beside, key_positions, spread
-from pykettle.steps.database.repeats import earlier, independent_rows
-from pykettle.steps.database.writer import Entangled, WritingStep
-from pykettle.values import Batch, Layout, Type
+from pykettle.steps.database.repeats import Entangled, first_alike, independent_rows, require_single_matches
+from pykettle.steps.database.writer import WritingStep
+from pykettle.values import Batch, Layout, Problem, Type, convert
 from pykettle.values.compare import equal
+from pykettle.values.text import only
 
 
 class ValueLine(Settings):
@@ -43,6 +45,8 @@ class ChangingStep(KeyedStep):
 
     values: list[ValueLine] = setting("lookup/value", inject=("UPDATES", "UPDATE_FIELDS"))
 
+    inserts: ClassVar[bool] = True
+
     def prepare(self, incoming: Layout) -> None:
         super().prepare(incoming)
         if not self.values:
@@ -53,10 +57,6 @@ class ChangingStep(KeyedStep):
     @cached_property
     def updated(self) -> list[ValueLine]:
         return [line for line in self.values if line.update]
-
-    @property
-    def inserts(self) -> bool:
-        return True
 
     def select(self, rows: Batch, lines: list[ValueLine]) -> Batch:
         return rows.select([rows.layout.index(line.field or line.column) for line in lines])
@@ -90,60 +90,52 @@ class ChangingStep(KeyedStep):
 
     def look_up(self, table: Table, rows: Batch, before: pl.Series | None, compared: list[ValueLine]) -> pl.DataFrame:
         """For each row whether it is `found`, and whether it then `differs` from the first match."""
-        columns = [line.column for line in compared] or [self.keys[0].column]
+        # Unless keys are whole numbers, the table's own show whether two different ones mean the same row.
+        doubtful = rows.size > 1 and self._has_doubtful_keys(rows.layout)
+        shown = [line.column for line in self._steady_keys] if doubtful else []
+        columns = [*(line.column for line in compared), *shown] or [self.keys[0].column]
         firsts = None if before is None else before.is_null().arg_true()
         asked = rows.select(self.key_positions)
         positions, matches = table.match(columns, self.table_keys, asked if firsts is None else asked.take(firsts))
+        if shown and matches.frame[:, len(compared) :].is_duplicated().any():
+            raise Entangled
         found, stored = spread(matches, positions if firsts is None else firsts.gather(positions), rows.size)
         values = self.select(rows, compared).converted()
         differs = _differ(stored, values, found)
-        if before is not None:
+        if before is not None:  # such a row meets what the one before it left
             repeated = before.is_not_null()
-            if self.inserts:
-                found |= repeated
-            else:
-                found = found.gather(_first_of_chain(asked))
-            as_stored = (
-                Batch.of(stored.layout, (_as_column(values, at, stored, found) for at in range(len(compared))))
-                if compared
-                else stored
-            )
-            differs = _differ(as_stored.take(before), values, repeated & found).zip_with(repeated, differs)
+            found = found | repeated if self.inserts else found.gather(first_alike(asked.frame))
+            left = {at: _as_column(values, at, stored, found) for at in range(len(compared))}
+            earlier = stored.replaced(stored.layout, left).take(before)
+            differs = _differ(earlier, values, repeated & found).zip_with(repeated, differs)
         return pl.DataFrame({"found": found, "differs": differs})
 
-    def write(self, table: Table, rows: Batch, inserting: pl.Series, updating: pl.Series) -> None:
-        if inserting.any():
-            table.insert([line.column for line in self.values], self.select(rows, self.values).filter(inserting))
-        if updating.any():
-            keys = rows.select(self.key_positions).filter(updating)
-            changes = beside(self.select(rows, self.updated).filter(updating), keys)
-            columns = [line.column for line in self.updated]
-            if len(keys.layout) and (before := earlier(keys.frame)) is not None:
-                table.update(columns, self.table_keys, changes.filter(before.is_null()))
-                table.update(columns, self.table_keys, changes.filter(before.is_not_null()), in_order=True)
-            else:
-                table.update(columns, self.table_keys, changes)
+    def not_found(self, rows: Batch, missing: pl.Series) -> dict[int, Problem]:
+        keys = rows.select(self.key_positions).filter(missing)
+        texts = zip(*(keys.text(at) for at in range(len(keys.layout))), strict=True) if keys.size else ()
+        shown = (", ".join(f"[{'null' if text is None else text}]" for text in each) for each in texts)
+        fields = ", ".join(keys.layout.names)
+        message = "Entry to update with following key could not be found: "
+        return {at: Problem(message + next(shown, ""), fields) for at in missing.arg_true()}
+
+    def _has_doubtful_keys(self, layout: Layout) -> bool:
+        return any(layout[at].type is not Type.INTEGER for at in self.key_positions)
+
+    def insert(self, table: Table, rows: Batch) -> None:
+        table.insert([line.column for line in self.values], self.select(rows, self.values))
+
+    def update(self, table: Table, rows: Batch) -> None:
+        if rows.size:
+            changes = beside(self.select(rows, self.updated), rows.select(self.key_positions))
+            table.update([line.column for line in self.updated], self.table_keys, changes)
 
     def require_separate(self, table: Table, rows: Batch, inserted: pl.Series) -> None:
-        """Only the server knows which texts its collation equates, and what it rounds: no new key may match twice."""
-        keys = rows.select(self.key_positions).filter(inserted)
-        if (
-            rows.size > 1
-            and keys.size
-            and self.can_undo
-            and any(field.type is not Type.INTEGER for field in keys.layout)
-        ):
-            positions, _ = table.match([self.keys[0].column], self.table_keys, keys, limit=2)
-            if positions.n_unique() < len(positions):
-                raise Entangled
-
-
-def _first_of_chain(keys: Batch) -> pl.Series:
-    return keys.frame.with_row_index("row").select(pl.col("row").first().over(keys.frame.columns)).to_series()
+        if rows.size > 1 and self.can_undo and self._has_doubtful_keys(rows.layout):
+            require_single_matches(table, self.table_keys, rows.select(self.key_positions).filter(inserted))
 
 
 def _as_column(values: Batch, at: int, stored: Batch, where: pl.Series) -> pl.Series:
-    return Batch.of(values.select([at]).layout, [values.raw(at).set(~where, None)]).column(0, stored.layout[at].type)
+    return convert(only(values.raw(at), where), values.layout[at], stored.layout[at].type)
 
 
 def _differ(stored: Batch, values: Batch, where: pl.Series) -> pl.Series:
@@ -151,6 +143,6 @@ def _differ(stored: Batch, values: Batch, where: pl.Series) -> pl.Series:
     differs = pl.repeat(False, values.size, eager=True)
     if where.any():
         for at, field in enumerate(values.layout):
-            ours = values.raw(at) if field.type is stored.layout[at].type else values.raw(at).set(~where, None)
+            ours = values.raw(at) if field.type is stored.layout[at].type else only(values.raw(at), where)
             differs |= ~equal(stored.raw(at), stored.layout[at], ours, field)
     return differs & where

@@ -4,7 +4,21 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from pykettle.db import Key, Table
+from pykettle.errors import KettleError
 from pykettle.values import Batch, Type
+
+
+class Entangled(KettleError):
+    """Rows that were taken together turn out to affect each other, so fewer must be."""
+
+
+def require_single_matches(table: Table, keys: Sequence[Key], inserted: Batch) -> None:
+    """Only the server knows which texts its collation equates, and what it rounds: no new key may match twice."""
+    if inserted.size:
+        positions, _ = table.match([keys[0].column], keys, inserted, limit=2)
+        if positions.n_unique() < len(positions):
+            raise Entangled
 
 
 def likeness(keys: Batch, columns: Sequence[Type]) -> pl.DataFrame:
@@ -26,6 +40,11 @@ def earlier(keys: pl.DataFrame) -> pl.Series | None:
     if keys.height < 2 or keys.n_unique() == keys.height:
         return None
     return keys.with_row_index("row").select(pl.col("row").shift().over(keys.columns)).to_series()
+
+
+def first_alike(keys: pl.DataFrame) -> pl.Series:
+    """For each row, the position of the first with the same values."""
+    return keys.with_row_index("row").select(pl.col("row").first().over(keys.columns)).to_series()
 
 
 def first_true(flags: pl.Series) -> int:

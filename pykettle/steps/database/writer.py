@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from pykettle.db import DatabaseError, Table
+from pykettle.db.database import Use
 from pykettle.engine import StreamStep
 from pykettle.errors import KettleError, Unsupported
 from pykettle.steps.database.base import DatabaseStep
@@ -29,10 +30,6 @@ class Plan:
     def slice(self, start: int, size: int) -> "Plan":
         problems = {at - start: problem for at, problem in self.problems.items() if start <= at < start + size}
         return Plan(self.rows.slice(start, size), self.notes.slice(start, size), problems)
-
-
-class Entangled(KettleError):
-    """Rows that were written together turn out to affect each other."""
 
 
 class WritingStep(DatabaseStep, StreamStep):
@@ -71,8 +68,8 @@ class WritingStep(DatabaseStep, StreamStep):
 
     # What a step uses
 
-    def open(self) -> None:
-        super().open()
+    def connect(self, use: Use, other_database: str = "") -> None:
+        super().connect(use, other_database)
         self._tables: dict[tuple[str, str], Table] = {}
         self._can_undo = True
         self._uncommitted: Counter[str] = Counter()
