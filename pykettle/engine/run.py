@@ -79,13 +79,10 @@ class Run:
 
     def load(self, path: Path) -> Definition:
         """A file's definition, parsed again only if the file has changed."""
-        file = self.file_of(path)
-        version = file and ((status := file.stat()).st_mtime, status.st_size)
+        version = path.is_file() and ((status := path.stat()).st_mtime, status.st_size)
         if path not in self._loaded or self._loaded[path][0] != version:
-            self._loaded[path] = (
-                version,
-                self.adapt(load_converted(file) if file and file != path else load_definition(path)),
-            )
+            load = load_converted if self.options.converted and path.suffix == ".py" else load_definition
+            self._loaded[path] = version, self.adapt(load(path))
         return self._loaded[path][1]
 
     def adapt(self, definition: Definition) -> Definition:

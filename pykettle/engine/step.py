@@ -21,11 +21,12 @@ from pykettle.engine.stopping import StopSignal
 from pykettle.engine.variables import Variables
 from pykettle.errors import KettleError
 from pykettle.model.definition import Node
-from pykettle.values import Batch, Layout, Problem, Row, RowErrors
+from pykettle.values import Batch, Layout, Problem, Row, RowErrors, conventions
 
 if TYPE_CHECKING:
     from pykettle.engine.transformation import TransformationRun
 
+_ALLOW_INCOMPLETE = "KETTLE_ALLOW_EMPTY_FIELD_NAMES_AND_TYPES"
 _CELLS_IN_A_BATCH = 1_000_000
 _LONGEST_HOLD = 0.1  # seconds that a slow source's rows wait for more
 
@@ -108,6 +109,8 @@ class Step(Component):
     def emit(self, batch: Batch, to: str | None = None) -> None:
         """Sends rows down the step's hops, or to one step. An empty batch tells only its layout."""
         self._emitted_layout = batch.layout
+        if batch.size and not to and batch.layout.incomplete and not conventions().switch(_ALLOW_INCOMPLETE):
+            raise KettleError(f"{batch.layout.incomplete}; Kettle passes that on only with {_ALLOW_INCOMPLETE}=true")
         output = self.target(to) if to else self.output
         for part in batch.split(self.batch_rows(batch.layout)):
             self.stop.check()

@@ -94,6 +94,14 @@ class Layout:
         return any(field.stored_as for field in self)
 
     @cached_property
+    def incomplete(self) -> str:
+        """Says so if a field lacks a name or a type."""
+        for number, field in enumerate(self, 1):
+            if not field.name.strip() or field.type is Type.NONE:
+                return f"the field {field.name!r} has no type" if field.name.strip() else f"field {number} has no name"
+        return ""
+
+    @cached_property
     def converted(self) -> "Layout":
         return Layout(field.converted for field in self) if self.is_lazy else self
 
