@@ -32,16 +32,23 @@ def _sum(a: pl.Series, b: pl.Series, quick: Callable[[Any, Any], Any], exact: Ca
     return _each(a, b, lambda x, y: plain(exact(x, y)))
 
 
-def multiply(a: pl.Series, b: pl.Series) -> pl.Series:
-    """As in Kettle, this and the next two give a whole number no decimals."""
+def product(a: pl.Series, b: pl.Series) -> pl.Series:
+    """BigDecimal's own multiply, which has the decimals of both."""
     if len(a) > FEW_ROWS:
         (a_scales, a_scale, a_width), (b_scales, b_scale, b_width) = measured(a), measured(b)
         if a_width + b_width + (scale := a_scale + b_scale) <= DECIMAL_DIGITS:
             dtype = pl.Decimal(DECIMAL_DIGITS, scale)
-            texts = _texts(a.cast(dtype) * b.cast(dtype), a_scales + b_scales, scale)
-            whole = texts.str.strip_chars_end("0")
-            return whole.str.strip_suffix(".").zip_with(whole.str.ends_with("."), texts)
-    return _each(a, b, lambda x, y: _tidy(EXACT.multiply(x, y)))
+            return _texts(a.cast(dtype) * b.cast(dtype), a_scales + b_scales, scale)
+    return _each(a, b, lambda x, y: plain(EXACT.multiply(x, y)))
+
+
+def multiply(a: pl.Series, b: pl.Series) -> pl.Series:
+    """As in Kettle, this and the next two give a whole number no decimals."""
+    if len(a) <= FEW_ROWS:
+        return _each(a, b, lambda x, y: _tidy(EXACT.multiply(x, y)))
+    texts = product(a, b)
+    whole = texts.str.strip_chars_end("0")
+    return whole.str.strip_suffix(".").zip_with(whole.str.ends_with("."), texts)
 
 
 def divide(a: pl.Series, b: pl.Series, precision: Context | None = None) -> pl.Series:

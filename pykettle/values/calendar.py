@@ -1,6 +1,6 @@
 """Java's GregorianCalendar, which is Julian before 15 October 1582. Everything takes ints or Int64 columns alike."""
 
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 
 import polars as pl
 
@@ -129,11 +129,11 @@ def instant(year: Any, month: Any, day: Any, time: Any = 0, zone: Zone | None = 
 def add_days(moment: N, days: N | int, zone: Zone | None = None) -> N:
     """The same time on the clock, unless that would change the day."""
     zone = zone or java_zone()
-    moved = cast(N, moment + days * DAY)
+    moved = moment + days * DAY
     if zone.fixed is not None:
         return moved
     before = zone.offset(moment)
-    adjusted = cast(N, moved + before - zone.offset(moved))
+    adjusted = moved + before - zone.offset(moved)
     return choose(zone.to_local(adjusted) // DAY == (moved + before) // DAY, adjusted, moved)
 
 

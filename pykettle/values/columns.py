@@ -1,5 +1,7 @@
 """Small things that column operations on values share."""
 
+from decimal import Decimal
+
 import polars as pl
 
 DECIMAL_DIGITS = 38  # in Polars' Decimal
@@ -18,6 +20,11 @@ def wide(number: int) -> pl.Series:
 def divided(numbers: pl.Series, divisor: float) -> pl.Series:
     """Given a bare constant, Polars would multiply by its inexact inverse."""
     return numbers / pl.Series([divisor], dtype=pl.Float64).new_from_index(0, len(numbers))
+
+
+def scaled_down(units: pl.Series, places: int) -> pl.Series:
+    """Whole numbers as Decimals that have this many of their digits after the point."""
+    return units.cast(pl.Decimal(DECIMAL_DIGITS, 0)) * pl.Series([Decimal((0, (1,), -places))])
 
 
 def decimals_in(texts: pl.Series) -> pl.Series:

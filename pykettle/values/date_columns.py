@@ -7,14 +7,24 @@ import polars as pl
 
 from pykettle.values.calendar import LocalTime, day_number, weekday_of
 from pykettle.values.columns import only, wide
-from pykettle.values.date_mask import FRACTION, NUMBERS, DateMask, Part
-from pykettle.values.date_reader import match_name
+from pykettle.values.date_mask import DateMask
+from pykettle.values.date_parts import FRACTION, NUMBERS, Part
+from pykettle.values.date_reader import match_name, match_zone
 from pykettle.values.types import NANOS_PER_MILLI
 from pykettle.values.zones import DAY, HOUR, MINUTE
 
 _FURTHEST = 10**15  # milliseconds from 1970: some 30,000 years
 _TOPS = {"M": 12, "H": 23, "h": 12, "m": 59, "s": 59, "S": 999}
-_READABLE = {*"yMdHhmsSEaXZ", FRACTION, ""}
+_FIXED = {
+    "yyyy": ("[0-9]{4}", "%Y"),
+    "MM": ("[0-9]{2}", "%m"),
+    "dd": ("[0-9]{2}", "%d"),
+    "HH": ("[0-9]{2}", "%H"),
+    "mm": ("[0-9]{2}", "%M"),
+    "ss": ("[0-5][0-9]", "%S"),
+    "SSS": ("[0-9]{3}", "%3f"),
+}
+_READABLE = {*"yMdHhmsSEaXZz", FRACTION, ""}
 
 
 def write_dates(values: pl.Series, mask: DateMask) -> pl.Series:
@@ -55,12 +65,48 @@ def _padded(width: int, count: int) -> pl.Series:
 
 def read_dates(texts: pl.Series, mask: DateMask, whole: bool = False) -> pl.Series:
     """Serves dates that are valid and plainly written. With `whole`, nothing may follow them."""
-    if not (shape := _shape(mask)):
+    values = _read_fixed(texts, mask)
+    if values.null_count() - texts.null_count() > len(texts) // 32 and (shape := _shape(mask)):
+        ending = "$" if whole or mask.parts[-1].letter == FRACTION else "(?:$|[ T.Z+])"
+        values = values.fill_null(_read_groups(texts.str.extract_groups(shape + ending).struct.unnest(), mask))
+    return values
+
+
+def _read_fixed(texts: pl.Series, mask: DateMask) -> pl.Series:
+    """The commonest masks, with every field at its full width, are ones that Polars can read itself."""
+    if not (spelt := _fixed_shape(mask)):
         return pl.Series(dtype=pl.Int128 if mask.in_nanos else pl.Int64).clear(len(texts))
-    ending = "$" if whole or mask.parts[-1].letter == FRACTION else "(?:$|[ T.Z+])"
-    groups = texts.str.extract_groups(shape + ending).struct.unnest()
+    shape, format = spelt
+    texts = only(texts, texts.str.contains(shape))
+    local = texts.str.to_datetime(format, time_unit="ms", strict=False, cache=False).to_physical()
+    instants = _instants(only(local, local // DAY > mask.change + 31), mask)
+    return instants * wide(NANOS_PER_MILLI) if mask.in_nanos else instants
+
+
+@lru_cache(maxsize=1024)
+def _fixed_shape(mask: DateMask) -> tuple[str, str] | None:
+    """A regular expression, and the mask as Polars spells it."""
+    runs = [part.letter * part.width for part in mask.parts]
+    if sorted(filter(None, runs)) not in (sorted(list(_FIXED)[:count]) for count in (3, 5, 6, 7)):
+        return None
+    if any(character.isdigit() or character == "%" for part in mask.parts for character in part.text):
+        return None
+    pieces = [
+        _FIXED.get(run, (pl.escape_regex(part.text), part.text)) for run, part in zip(runs, mask.parts, strict=True)
+    ]
+    shape, format = map("".join, zip(*pieces, strict=True))
+    return f"^{shape}$", format
+
+
+def _instants(local: pl.Series, mask: DateMask) -> pl.Series:
+    """But for the times that the zone's clock skips."""
+    instants = mask.zone.to_instant(local)
+    return instants if mask.zone.fixed is not None else only(instants, mask.zone.to_local(instants) == local)
+
+
+def _read_groups(groups: pl.DataFrame, mask: DateMask) -> pl.Series:
     parts = [part for part in mask.parts if part.letter]
-    frame = groups.select(_number(pl.nth(at), part, mask) for at, part in enumerate(parts))
+    frame = groups.select(_value(pl.nth(at), part, mask) for at, part in enumerate(parts))
     fields: dict[str, Any] = {part.letter: column for part, column in zip(parts, frame.get_columns(), strict=True)}
     sure = frame.select(pl.all_horizontal(pl.all().is_not_null())).to_series()
 
@@ -70,23 +116,33 @@ def read_dates(texts: pl.Series, mask: DateMask, whole: bool = False) -> pl.Seri
     if "E" in fields:
         sure &= weekday_of(days) == fields["E"]
     hour = fields["H"] if "H" in fields else fields.get("h", 0) % 12 + fields.get("a", 0) * 12
-    local = days * DAY + (hour * HOUR + fields.get("m", 0) * MINUTE + fields.get("s", 0) * 1000 + fields.get("S", 0))
-    if "X" in fields or "Z" in fields:
+    time = hour * HOUR + fields.get("m", 0) * MINUTE + fields.get("s", 0) * 1000 + fields.get("S", 0)
+    local = only(days * DAY + time, sure)
+    if "z" in fields:
+        instants = _in_named_zones(local, fields["z"], mask)
+    elif "X" in fields or "Z" in fields:
         instants = local - fields["X" if "X" in fields else "Z"]
     else:
-        instants = mask.zone.to_instant(local)
-        sure &= mask.zone.to_local(instants) == local
+        instants = _instants(local, mask)
     if any(part.letter == "y" and part.width <= 2 for part in parts):
-        sure &= instants >= mask.century_start
-    instants = only(instants, sure)
+        instants = only(instants, instants >= mask.century_start)
     return instants * wide(NANOS_PER_MILLI) + fields.get(FRACTION, wide(0)) if mask.in_nanos else instants
+
+
+def _in_named_zones(local: pl.Series, names: pl.Series, mask: DateMask) -> pl.Series:
+    instants = only(local, names.is_in(["UTC", "GMT"]))
+    for name in names.filter(instants.is_null() & local.is_not_null()).unique().head(32):
+        found = None if name.startswith("GMT") else match_zone(name, mask)
+        if found and found.length == len(name) and found.saving is not None:
+            instants = instants.fill_null(found.zone.to_instant(only(local, names == name), found.saving))
+    return instants
 
 
 @lru_cache(maxsize=1024)
 def _shape(mask: DateMask) -> str:
     """A regular expression with a group for each field; empty if the mask needs the general reader."""
     letters = {part.letter for part in mask.parts}
-    rivals = ({"H", "h"}, {"H", "a"}, {"X", "Z"}, {"S", FRACTION})
+    rivals = ({"H", "h"}, {"H", "a"}, {"X", "Z"}, {"X", "z"}, {"Z", "z"}, {"S", FRACTION})
     if not letters <= _READABLE or letters == {""} or any(pair <= letters for pair in rivals):
         return ""
     if ("E" in letters and "d" not in letters) or any(part.text[:1].isdigit() for part in mask.parts):
@@ -97,6 +153,8 @@ def _shape(mask: DateMask) -> str:
             shape += pl.escape_regex(part.text)
         elif part.is_number:
             shape += f"([0-9]{{{_digit_counts(part, following.is_number)}}})"
+        elif part.letter == "z":
+            shape += r"([A-Z]{3,5})(?-u:\b)" + "$" * (not following.text.startswith(" "))
         elif part.letter in "XZ":
             minutes = ("", "[0-5][0-9]", ":[0-5][0-9]")[part.width - 1 if part.letter == "X" else 1]
             shape += f"({'Z|' * (part.letter == 'X')}[-+](?:0[0-9]|1[0-2]){minutes})"
@@ -123,7 +181,9 @@ def _names(part: Part, mask: DateMask) -> dict[str, int]:
     return {name: number for name, number in ordered if match_name(name, 0, part, mask.locale) == (number, len(name))}
 
 
-def _number(text: pl.Expr, part: Part, mask: DateMask) -> pl.Expr:
+def _value(text: pl.Expr, part: Part, mask: DateMask) -> pl.Expr:
+    if part.letter == "z":
+        return text
     if part.letter in "XZ":
         digits = text.str.replace(":", "", literal=True).str.replace("Z", "+", literal=True).str.pad_end(5, "0")
         number = digits.cast(pl.Int64)

@@ -2,16 +2,17 @@
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pykettle.values.calendar import LocalTime, day_number, first_week, weekday_of
+from pykettle.values.date_parts import FRACTION, NUMBERS, Part
 from pykettle.values.digits import LONG_MAX, LONG_MIN, wrapped
 from pykettle.values.locales import Locale
 from pykettle.values.types import NANOS_PER_MILLI
-from pykettle.values.zones import DAY, HOUR, MINUTE, java_zone, named_zones, zone_names
+from pykettle.values.zones import DAY, HOUR, MINUTE, Zone, java_zone, named_zones, zone_names
 
 if TYPE_CHECKING:
-    from pykettle.values.date_mask import DateMask, Part
+    from pykettle.values.date_mask import DateMask
 
 _BLANKS = re.compile(r"[ \t]*")
 _NUMBER = re.compile(r"-?\d{1,99}")
@@ -27,19 +28,45 @@ class _Mismatch(Exception):
     pass
 
 
-def match_name(text: str, start: int, part: "Part", locale: Locale) -> tuple[int, int] | None:
+def match_name(text: str, start: int, part: Part, locale: Locale) -> tuple[int, int] | None:
     """The number and length of the longest name, in any form and case, that stands here."""
     rest = text[start : start + 40].lower()
     return next(((number, len(name)) for name, number in _names(part, locale) if rest.startswith(name)), None)
 
 
 @lru_cache(maxsize=256)
-def _names(part: "Part", locale: Locale) -> list[tuple[str, int]]:
+def _names(part: Part, locale: Locale) -> list[tuple[str, int]]:
     forms = [part._replace(letter=letter) for letter in ("ML" if part.letter in "ML" else part.letter)]
     names = [
         (name.lower(), n) for form in forms for long in (True, False) for n, name in form.names(locale, long).items()
     ]
     return sorted(names, key=lambda item: -len(item[0]))
+
+
+class NamedZone(NamedTuple):
+    zone: Zone
+    saving: int | None  # None if the name does not tell summer from winter
+    length: int
+
+
+def match_zone(text: str, mask: "DateMask") -> NamedZone | None:
+    """The zone whose name begins this text. The mask's own zone is tried first, and then the run's."""
+    text = text.lower()
+    for name, id, summer, tells in _zone_names((mask.zone.id, java_zone().id), mask.locale):
+        if text.startswith(name):
+            saving = (zone := java_zone(id)).standing_saving
+            return NamedZone(zone, saving * summer if tells and (saving or not summer) else None, len(name))
+    return None
+
+
+@lru_cache(maxsize=64)
+def _zone_names(preferred: tuple[str, ...], locale: Locale) -> list[tuple[str, str, bool, bool]]:
+    found: dict[str, tuple[str, bool, bool]] = {}
+    for id in (*preferred, *named_zones()):
+        names = zone_names(id, locale)
+        for number, name in enumerate(names):
+            found.setdefault(name.lower(), (id, number >= 2, names[number % 2] != names[number % 2 + 2]))
+    return [(name, *rest) for name, rest in found.items()]
 
 
 class DateReader:
@@ -76,9 +103,9 @@ class DateReader:
         self.at = found.end()
         return found
 
-    def _read_field(self, part: "Part", abuts: bool) -> None:
+    def _read_field(self, part: Part, abuts: bool) -> None:
         end = self.at + part.width  # counts only if another number follows at once
-        if part.letter == "n":
+        if part.letter == FRACTION:
             self.nanos = int(self._take(_FRACTION, end)[0].ljust(9, "0"))
             _require(part is not self.mask.parts[-1] or self.at == len(self.text))
             return
@@ -98,7 +125,7 @@ class DateReader:
         self.fields.pop(letter, None)
         self.fields[letter] = value
 
-    def _number(self, part: "Part", digits: str) -> int:
+    def _number(self, part: Part, digits: str) -> int:
         value = int(digits)
         value = wrapped(value, 32) if abs(value) <= LONG_MAX else 2**31 - 1
         if part.letter in "yY" and part.width <= 2 and len(digits) == 2 and digits[0] != "-":
@@ -110,33 +137,22 @@ class DateReader:
             return 0 if value == top else value
         return value % 7 + 1 if part.letter == "u" and 1 <= value <= 7 else value
 
-    def _read_zone(self, part: "Part") -> None:
+    def _read_zone(self, part: Part) -> None:
         if part.letter == "X":
             found = self._take(_ISO_OFFSETS[part.width - 1])
         elif self.text.startswith(("+", "-"), self.at):
             found = self._take(_ISO_OFFSETS[1])
         elif self.text[self.at : self.at + 3].upper() == "GMT":
             found = self._take(_GMT_OFFSET)
-        else:
-            self._read_zone_name()
+        elif named := match_zone(self.text[self.at : self.at + 60], self.mask):
+            self.zone, self.saving, self.offset, self.at = named.zone, named.saving, None, self.at + named.length
             return
+        else:
+            raise _Mismatch
         written = found.groupdict("0")
         size = int(written["hours"]) * HOUR + int(written.get("minutes", 0)) * MINUTE
         self.offset = -size if written["sign"] == "-" else size
         _require(self.mask.lenient or -13 * HOUR <= self.offset <= 14 * HOUR)
-
-    def _read_zone_name(self) -> None:
-        rest = self.text[self.at :].lower()
-        for id in (self.zone.id, java_zone().id, *named_zones()):
-            names = zone_names(id, self.mask.locale)
-            for number, name in enumerate(names):
-                if rest.startswith(name.lower()):
-                    self.at += len(name)
-                    self.zone, summer = java_zone(id), number >= 2
-                    if names[number % 2] != names[number % 2 + 2] and (self.zone.standing_saving or not summer):
-                        self.offset, self.saving = None, self.zone.standing_saving * summer
-                    return
-        raise _Mismatch
 
     def _instant(self) -> int:
         fields = self.fields
@@ -148,19 +164,14 @@ class DateReader:
         if self.offset is not None:
             instant = local - self.offset
         else:
-            instant = self.zone.to_instant(local)
-            if self.saving is not None:
-                instant = local - (self.zone.offset(instant) - self.zone.saving(instant)) - self.saving
-            else:
-                local = self.zone.to_local(instant)
+            instant = self.zone.to_instant(local, self.saving)
+            local = self.zone.to_local(instant) if self.saving is None else local
         if not self.mask.lenient:
             self._check(LocalTime(local, self.mask.change), skip="YyGMd" if by_week_year else "Y")
         return instant
 
     def _check(self, time: LocalTime[int], skip: str) -> None:
         """Strict reading: each field must be what the date shows."""
-        from pykettle.values.date_mask import NUMBERS
-
         for letter, value in self.fields.items():
             _require(letter in skip or NUMBERS[letter](time, self.mask.locale) == value)
 

@@ -4,7 +4,7 @@ from typing import cast
 
 import polars as pl
 
-from pykettle.values.columns import DECIMAL_DIGITS, decimals_in, divided, only
+from pykettle.values.columns import DECIMAL_DIGITS, decimals_in, divided, only, scaled_down
 from pykettle.values.number_mask import NumberMask
 from pykettle.values.types import Type
 
@@ -12,33 +12,67 @@ _EXACT_POWERS = 22  # of ten, in a double
 
 
 def write_numbers(column: pl.Series, mask: NumberMask, type: Type) -> pl.Series:
-    if mask.exponent_digits or mask.locale.zero != "0" or (mask.multiplier > 1 and type is not Type.NUMBER):
+    if mask.locale.zero != "0" or (mask.multiplier > 1 and type is not Type.NUMBER):
         return pl.Series(dtype=pl.String).clear(len(column))
+    if type is Type.NUMBER:
+        column = column * mask.multiplier
+    if mask.exponent_digits:
+        return _scientific(_double_texts(column) if type is Type.NUMBER else column.cast(pl.String), mask)
     if type is Type.INTEGER:
         return _dressed(column.cast(pl.String), mask, has_point=False)
-    texts = _rounded_doubles(column * mask.multiplier, mask) if type is Type.NUMBER else _rounded_texts(column, mask)
-    return _dressed(texts, mask, has_point=True)
+    if type is Type.BIGNUMBER:
+        return _dressed(_rounded_texts(column, mask), mask, has_point=True)
+    if _is_plain(mask) and 0 < mask.min_fraction == mask.max_fraction <= _EXACT_POWERS:
+        return _with_symbol(_fixed_doubles(column, mask.max_fraction), mask)
+    return _dressed(_rounded_doubles(column, mask.max_fraction), mask, has_point=True)
 
 
-def _rounded_doubles(numbers: pl.Series, mask: NumberMask) -> pl.Series:
-    """Signed text with a point, no needless zeros but one after it, and no more decimals than the mask has."""
-    if mask.max_fraction <= _EXACT_POWERS:
-        scale = float(10**mask.max_fraction)
-        scaled = numbers * scale
-        units = scaled.round(mode="half_to_even")
-        if (halves := (scaled - units).abs() == 0.5).any():  # the product itself was rounded, perhaps onto the half
-            error = _product_error(numbers, scale, scaled)
-            units = (scaled + error.sign() * 0.5).zip_with(halves & (error != 0), units)
-            units = units.zip_with(units != 0, numbers * 0.0)  # zero keeps its sign
-        numbers = divided(units, scale).zip_with(scaled.abs() < 2.0**52, numbers)
+def _has_plain_sign(mask: NumberMask) -> bool:
+    return mask.positive == ("", "") and mask.negative == ("-", "")
+
+
+def _is_plain(mask: NumberMask) -> bool:
+    """Whether all before the point is written as Polars writes it."""
+    one_zero = mask.min_whole == 1 or not (mask.min_whole or mask.max_fraction)
+    return _has_plain_sign(mask) and one_zero and not mask.group_size
+
+
+def _with_symbol(texts: pl.Series, mask: NumberMask) -> pl.Series:
+    return texts if mask.decimal == "." else texts.str.replace(".", mask.decimal, literal=True)
+
+
+def _double_texts(numbers: pl.Series) -> pl.Series:
+    """Where Polars prints Java's digits, and no exponent."""
     size = numbers.abs()
-    texts = only(numbers, (size < 2.0**53) & ((size >= 1e-5) | (size == 0))).cast(pl.String)
-    if (
-        cast(float, size.max() or 0) * 10.0 ** min(mask.max_fraction, 99) < 2.0**52
-        and mask.max_fraction <= _EXACT_POWERS
-    ):
-        return texts
-    return only(texts, (decimals_in(texts) <= mask.max_fraction) | texts.str.ends_with(".0"))
+    return only(numbers, (size < 2.0**53) & ((size >= 1e-5) | (size == 0))).cast(pl.String)
+
+
+def _units(numbers: pl.Series, scale: float) -> pl.Series:
+    """The exact product with a power of ten, rounded half to even."""
+    scaled = numbers * scale
+    units = scaled.round(mode="half_to_even")
+    if (halves := (scaled - units).abs() == 0.5).any():  # the product itself was rounded, perhaps onto the half
+        error = _product_error(numbers, scale, scaled)
+        units = (scaled + error.sign() * 0.5).zip_with(halves & (error != 0), units)
+        units = units.zip_with(units != 0, numbers * 0.0)  # zero keeps its sign
+    return only(units, scaled.abs() < 2.0**52)
+
+
+def _fixed_doubles(numbers: pl.Series, places: int) -> pl.Series:
+    units = _units(numbers, 10.0**places)
+    units = only(units, (units != 0) | (units.reinterpret(dtype=pl.Int64) == 0))  # a Decimal has no negative zero
+    return scaled_down(units.cast(pl.Int64), places).cast(pl.String)
+
+
+def _rounded_doubles(numbers: pl.Series, places: int) -> pl.Series:
+    """Signed text with a point, no needless zeros but one after it, and no more decimals than this."""
+    if places <= _EXACT_POWERS:
+        rounded = divided(_units(numbers, 10.0**places), 10.0**places)
+        if rounded.null_count() == numbers.null_count():
+            return _double_texts(rounded)
+        numbers = rounded.fill_null(numbers)
+    texts = _double_texts(numbers)
+    return only(texts, (decimals_in(texts) <= places) | texts.str.ends_with(".0"))
 
 
 def _product_error(a: pl.Series, b: float, product: pl.Series) -> pl.Series:
@@ -65,37 +99,51 @@ def _rounded_texts(texts: pl.Series, mask: NumberMask) -> pl.Series:
 
 def _dressed(texts: pl.Series, mask: NumberMask, has_point: bool) -> pl.Series:
     """Plain signed digits, with the mask's zeros, symbols and affixes."""
-    plain_sign = mask.positive == ("", "") and mask.negative == ("-", "")
-    plain_whole = not mask.group_size and (mask.min_whole == 1 or not (mask.min_whole or mask.max_fraction))
-    if plain_sign and plain_whole and mask.min_fraction <= has_point and not mask.always_point:
-        texts = texts.str.strip_suffix(".0") if has_point and not mask.min_fraction else texts
-        return texts.str.replace(".", mask.decimal, literal=True) if has_point and mask.decimal != "." else texts
+    if _is_plain(mask) and mask.min_fraction <= has_point and not mask.always_point:
+        return _with_symbol(texts.str.strip_suffix(".0") if has_point and not mask.min_fraction else texts, mask)
 
     frame = texts.str.split_exact(".", 1).struct.rename_fields(["whole", "fraction"]).struct.unnest()
     whole, fraction = pl.col("whole"), pl.col("fraction").fill_null("")
     if not mask.min_fraction:
         fraction = fraction.str.strip_chars_end("0")
     frame = frame.with_columns(fraction.str.pad_end(mask.min_fraction, "0"))
-    fraction, negative = pl.col("fraction"), whole.str.starts_with("-")
-    if not (plain_sign and plain_whole):
-        whole = whole.str.strip_prefix("-")
+    fraction, negative, whole = pl.col("fraction"), whole.str.starts_with("-"), whole.str.strip_prefix("-")
     if mask.min_whole > 1:
         whole = whole.str.pad_start(mask.min_whole, "0")
-    elif not mask.min_whole and not plain_whole:
+    elif not mask.min_whole:
         whole = pl.when((whole == "0") & (fraction != "")).then(pl.lit("")).otherwise(whole)
     if mask.group_size:
         whole = _grouped(whole, mask, cast(int, frame["whole"].str.len_bytes().max() or 0))
+    return frame.select(_joined(negative, whole, fraction, mask)).to_series()
+
+
+def _joined(negative: pl.Expr, whole: pl.Expr, fraction: pl.Expr, mask: NumberMask, *exponent: pl.Expr) -> pl.Expr:
     point = pl.lit(mask.decimal)
     if not (mask.min_fraction or mask.always_point):
         point = pl.when(fraction == "").then(pl.lit("")).otherwise(point)
-    parts = [whole, point, fraction]
-    if not (plain_sign and plain_whole):
-        prefix, suffix = (
-            pl.when(negative).then(pl.lit(minus)).otherwise(pl.lit(plus))
-            for plus, minus in zip(mask.positive, mask.negative, strict=True)
-        )
-        parts = [prefix, *parts, suffix]
-    return frame.select(pl.concat_str(parts)).to_series()
+    prefix, suffix = (
+        pl.lit(plus) if plus == minus else pl.when(negative).then(pl.lit(minus)).otherwise(pl.lit(plus))
+        for plus, minus in zip(mask.positive, mask.negative, strict=True)
+    )
+    return pl.concat_str(prefix, whole, point, fraction, *exponent, suffix)
+
+
+def _scientific(texts: pl.Series, mask: NumberMask) -> pl.Series:
+    """Leaves out zero, exact halves, what rounds up to a power of ten, and engineering notation."""
+    count = mask.max_whole + mask.max_fraction
+    if mask.max_whole != mask.min_whole or not 0 < count < 18:
+        return texts.clear(len(texts))
+    digits = texts.str.replace(".", "", literal=True).str.strip_chars_start("-0")
+    exponents = digits.str.len_bytes() - decimals_in(texts) - mask.min_whole
+    numbers, unit = digits.str.pad_end(18, "0").str.head(18).cast(pl.Int64), 10 ** (18 - count)
+    rounded = (numbers + unit // 2) // unit
+    rounded = only(rounded, (numbers > 0) & (numbers % unit != unit // 2) & (rounded < 10**count))
+    shown, exponent = pl.lit(rounded.cast(pl.String)).str, pl.lit(exponents)
+    fraction = shown.slice(mask.min_whole).str.strip_chars_end("0").str.pad_end(mask.min_fraction, "0")
+    letter = pl.when(exponent < 0).then(pl.lit("E-")).otherwise(pl.lit("E"))
+    size = exponent.abs().cast(pl.String).str.zfill(mask.exponent_digits)
+    negative = pl.lit(texts).str.starts_with("-")
+    return pl.select(_joined(negative, shown.head(mask.min_whole), fraction, mask, letter, size)).to_series()
 
 
 def _grouped(whole: pl.Expr, mask: NumberMask, longest: int) -> pl.Expr:
@@ -109,11 +157,11 @@ def _grouped(whole: pl.Expr, mask: NumberMask, longest: int) -> pl.Expr:
 def read_numbers(texts: pl.Series, mask: NumberMask, type: Type) -> pl.Series:
     if not _is_ordinary(mask) or (mask.multiplier > 1 and type is not Type.NUMBER):
         return pl.Series(dtype=type.dtype).clear(len(texts))
-    if type is Type.INTEGER and mask.positive == ("", "") and mask.negative == ("-", ""):
+    if type is Type.INTEGER and _has_plain_sign(mask):
         numbers = only(texts.cast(pl.Int64, strict=False), ~texts.str.starts_with("+"))
         if numbers.null_count() - texts.null_count() < len(texts) // 16:
             return numbers
-    texts = _undressed(texts, mask)
+    texts = _undressed(texts, mask, exponents=type is Type.NUMBER)
     if type is Type.BIGNUMBER:
         if texts.str.contains(r"^-?(0[0-9]|\.)|\.$|^-[0.]*$").any():
             texts = texts.str.replace(r"^(-?)0*([0-9])", "${1}${2}").str.replace(r"^(-?)\.", "${1}0.")
@@ -138,13 +186,13 @@ def _is_ordinary(mask: NumberMask) -> bool:
     )
 
 
-def _undressed(texts: pl.Series, mask: NumberMask) -> pl.Series:
+def _undressed(texts: pl.Series, mask: NumberMask, exponents: bool) -> pl.Series:
     """Plain signed digits, from texts that are exactly digits between the mask's affixes."""
     grouped = mask.group_size > 0 and mask.grouping != mask.decimal
     point, comma = pl.escape_regex(mask.decimal), pl.escape_regex(mask.grouping)
     whole = rf"[0-9]+(?:{comma}[0-9]+)*" if grouped else "[0-9]+"
-    digits = rf"(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)"
-    if mask.positive == ("", "") and mask.negative == ("-", ""):
+    digits = rf"(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)" + "(?:E-?[0-9]{1,3})?" * exponents
+    if _has_plain_sign(mask):
         texts = only(texts, texts.str.contains(f"^-?{digits}$"))
     else:
         plus, minus = (

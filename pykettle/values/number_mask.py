@@ -172,7 +172,7 @@ def _compile(pattern: str, decimal: str, grouping: str, currency: str, locale: L
 
 def _sides(pattern: str) -> list[tuple[list[str], str, list[str]]]:
     """The prefix, digits and suffix of the positive side and, if there is one, of the negative side."""
-    sides = []
+    sides: list[tuple[list[str], str, list[str]]] = []
     prefix: list[str] = []
     suffix: list[str] = []
     body = ""

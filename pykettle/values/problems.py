@@ -8,7 +8,7 @@ import polars as pl
 
 from pykettle.errors import KettleError
 
-FEW_ROWS = 24  # up to here a loop costs less than starting a few column operations
+FEW_ROWS = 48  # up to here a loop costs less than starting a few column operations
 
 
 @dataclass(frozen=True)

@@ -108,9 +108,11 @@ def _timestamp_reader(field: Field) -> Conversion:
         is_jdbc = texts.str.contains(r"^\s*\d{4}-\d\d?-\d\d? .*:.*:[-+\d.]*\s*$")
         has_fraction = texts.str.contains(".", literal=True)
         values = pl.Series(dtype=pl.Int128).clear(len(texts))
-        for each, rows in ((mask, ~is_jdbc), (jdbc_masks[0], is_jdbc & has_fraction), (jdbc_masks[1], is_jdbc)):
-            if (rows := rows & values.is_null()).any():
-                values = values.fill_null(read_dates(only(texts, rows), each, whole=each is not mask))
+        for each, rows in zip(jdbc_masks, (has_fraction, ~has_fraction), strict=True):
+            if (is_jdbc & rows).any():
+                values = values.fill_null(read_dates(only(texts, is_jdbc & rows), each, whole=True))
+        if not is_jdbc.all():
+            values = values.fill_null(read_dates(only(texts, ~is_jdbc), mask))
         return values
 
     return Conversion(_or_fail(read, Type.TIMESTAMP, mask.pattern), read_column)

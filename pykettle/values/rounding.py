@@ -8,7 +8,7 @@ from typing import Any, cast
 import polars as pl
 
 from pykettle.values.big_numbers import measured
-from pykettle.values.columns import DECIMAL_DIGITS, divided, only, wide
+from pykettle.values.columns import DECIMAL_DIGITS, divided, only, scaled_down, wide
 from pykettle.values.conventions import conventions
 from pykettle.values.digits import EXACT, decimal_of, plain, wrapped
 from pykettle.values.problems import BadValue, map_distinct, map_pairs
@@ -102,5 +102,4 @@ def _round_texts(texts: pl.Series, places: int, mode: Rounding) -> pl.Series:
     units = size // unit
     half = units * unit + wide(10 ** (scale - places) // 2)
     units += _goes_up(mode, size, units * unit, half, negative, units % wide(2) == wide(1))
-    signed = (units * wide(-1)).zip_with(negative, units).cast(pl.Decimal(DECIMAL_DIGITS, 0))
-    return (signed * pl.Series([Decimal((0, (1,), -places))])).cast(pl.String)
+    return scaled_down((units * wide(-1)).zip_with(negative, units), places).cast(pl.String)

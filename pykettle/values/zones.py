@@ -83,8 +83,14 @@ class Zone:
     def to_local(self, instant: N) -> N:
         return instant if self.fixed == 0 else instant + cast(N, self.offset(instant))
 
-    def to_instant(self, local: N) -> N:
-        """As Java reads a clock: a skipped time is taken as before the change, a repeated one as after it."""
+    def to_instant(self, local: N, saving: int | None = None) -> N:
+        """As Java reads a clock: a skipped time is taken as before the change, a repeated one as after it.
+
+        A `saving` overrules the zone's summer time, as a name such as CEST does.
+        """
+        if saving is not None:
+            usual = self.to_instant(local)
+            return local - cast(N, self.offset(usual)) + self.saving(usual) - saving
         if self.fixed is not None:
             return local - self.fixed if self.fixed else local
         if not isinstance(local, int):

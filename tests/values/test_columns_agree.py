@@ -9,12 +9,29 @@ from pykettle.values import BadValue, Field, RowErrors, Trim, Type, convert, con
 
 NUMBER_MASKS = [
     *(None, "#", "0", "#.#", "0.00", "#.00", "#,##0.###", "#,##0.00", " #", "000.00", "0.", ".##", "0.0%", "#,#"),
-    *("$#,##0.00;($#,##0.00)", "0.00;0.00-", "0000000000000", "0.###E0", "#." + "#" * 47, " 0000.00;-0000.00"),
+    *(
+        "$#,##0.00;($#,##0.00)",
+        "0.00;0.00-",
+        "0000000000000",
+        "0.###E0",
+        "00.00E00",
+        "0.000",
+        "#." + "#" * 47,
+        " 0000.00;-0000.00",
+    ),
 ]
 DATE_MASKS = [
     *(None, "yyyy-MM-dd", "yyyyMMdd", "dd/MM/yy", "yyyyMMddHHmmss", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX", "HH:mm", "MMM"),
     *("EEEE, MMMM d, yyyy G", "EEE dd-MMM-yyyy h:mm a Z", "yyyy-mm-dd", "YYYY-'W'ww-u D F W k K", "yyyy年M月d日 z"),
-    *("yyyy-MM-dd HH:mm:ss", "yyyy-MM-dd HH:mm:ss.SSSSSS", "yyMMdd X", "'today'"),
+    *(
+        "yyyy-MM-dd HH:mm:ss",
+        "yyyy-MM-dd HH:mm:ss.SSSSSS",
+        "yyMMdd X",
+        "EEE MMM dd HH:mm:ss zzz yyyy",
+        "dd.MM.yyyy HH:mm",
+        "yyyyMMddHHmmssSSS",
+        "'today'",
+    ),
 ]
 PLACES = [("UTC", "en_US"), ("America/Sao_Paulo", "pt_BR"), ("Europe/Berlin", "fr_FR"), ("Asia/Shanghai", "zh_CN")]
 

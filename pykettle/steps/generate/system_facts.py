@@ -69,8 +69,14 @@ def _argument(number: int, step: Step) -> str | None:
     return step.scope.arguments[number] if number < len(step.scope.arguments) else None
 
 
-def _of_job(value: Callable[[Any], int], step: Step) -> int | None:
-    return value(step.scope.jobs_above[0]) if step.scope.jobs_above else None
+def _of_root_job(value: Callable[[Any], int], step: Step) -> int | None:
+    return value(step.scope.jobs_above[-1]) if step.scope.jobs_above else None
+
+
+def _job_batch(step: Step) -> int:
+    """A job that logs to no table has the id -1."""
+    files = [job.definition.element for job in step.scope.jobs_above[:1]]
+    return -1 if any(file is not None and file.findtext("pass_batchid") == "Y" for file in files) else 0
 
 
 def _hostname(step: Step) -> str:
@@ -97,8 +103,8 @@ _DATES: dict[str, Callable[[Step], Any]] = {
     "system date (fixed)": lambda step: step.scope.started,
     "start date range": lambda _: _EARLIEST,
     "end date range": lambda step: step.scope.started,
-    "job start date range": partial(_of_job, lambda _: _EARLIEST),
-    "job end date range": partial(_of_job, lambda job: job.started),
+    "job start date range": partial(_of_root_job, lambda _: _EARLIEST),
+    "job end date range": partial(_of_root_job, lambda job: job.started),
     "date modified": _modified,
     "kettle build date": lambda _: _BUILT,
 }
@@ -111,20 +117,19 @@ _TEXTS: dict[str, Callable[[Step], Any]] = {
     "ip address": _address,
     "kettle version": lambda step: step.run.properties["Internal.Kettle.Version"],
     "kettle build version": lambda step: step.run.properties["Internal.Kettle.Build.Version"],
-    "previous result log text": lambda step: step.scope.previous.log_text,
     **{f"command line argument {number + 1}": partial(_argument, number) for number in range(10)},
 }
 _COUNTS: dict[str, Callable[[Step], Any]] = {
     "copy of step": lambda step: step.copy_number,
     "batch id": lambda _: 0,
-    "job batch id": lambda _: 0,
+    "job batch id": _job_batch,
     "current pid": lambda _: os.getpid(),
     "available processors": lambda _: os.cpu_count(),
     "jvm cpu time": lambda _: int(time.process_time() * 1000),
     # The process stands for the JVM, and may grow into all the memory that is free.
     "jvm max memory": lambda _: _psutil().virtual_memory().total,
-    "jvm total memory": lambda _: _psutil().Process().memory_info().rss,
-    "jvm free memory": lambda _: 0,
+    "jvm total memory": lambda _: _psutil().Process().memory_info().rss + _psutil().virtual_memory().available,
+    "jvm free memory": lambda _: _psutil().virtual_memory().available,
     "jvm available memory": lambda _: _psutil().virtual_memory().available,
     "total physical memory size": lambda _: _psutil().virtual_memory().total,
     "free physical memory size": lambda _: _psutil().virtual_memory().free,

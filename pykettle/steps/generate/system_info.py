@@ -35,7 +35,7 @@ class SystemInfo(AddingStep):
     fields: list[InfoField] = setting("fields/field")
 
     def unsupported(self) -> Iterable[str]:
-        files = [scope.definition.element for scope in (self.scope, *self.scope.jobs_above[:1])]
+        files = [scope.definition.element for scope in (self.scope, *self.scope.jobs_above)]
         for spec in self.fields:
             paths = _FROM_TABLES.get(spec.kind.lower(), ())
             if spec.kind.lower() not in FACTS:
