@@ -77,6 +77,11 @@ def _remote(url: str, scheme: str) -> Path:
         raise KettleError(f"cannot reach {scheme}: URLs ({_without_password(str(error))})") from None
 
 
+def is_local(path: object) -> bool:
+    """Whether it is a plain file here: not remote, and not in an archive."""
+    return isinstance(path, Path)
+
+
 def is_remote(path: Path | Member) -> bool:
     """Whether using it goes over the network."""
     return is_remote(path.archive) if isinstance(path, Member) else not isinstance(path, Path)

@@ -1,6 +1,7 @@
 import csv
 import datetime
 import io
+import struct
 import zipfile
 
 import openpyxl
@@ -172,3 +173,29 @@ def test_excel_output_keeps_a_template_and_appends(lab):
     title, header = (book.xf_list[sheet.cell_xf_index(row, 0)] for row in (0, 1))
     assert book.font_list[title.font_index].bold and title.border.bottom_line_style == 5
     assert sheet.merged_cells == [(0, 1, 0, 2)] and header.background.pattern_colour_index == 63
+
+
+def test_long_sheets_survive_editing(lab, monkeypatch):
+    monkeypatch.setattr("pykettle.steps.workbooks.tails.ROWS_KEPT", 2)
+    path, rows = lab.folder / "x.xlsx", grid("rows", "text, n Integer", *((f"<{n}>", n) for n in range(5)))
+    columns, expected = fields({"name": "text"}, {"name": "n", "format": "0.00"}), [(f"<{n}>", n) for n in range(5)]
+    lab.rows(rows, excel_writer(path, fields=columns))
+    lab.rows(rows, excel_writer(path, {"sheetname": "T"}, footer=True))
+    lab.rows(rows, excel_writer(path, appendLines=True, appendOmitHeader=True, fields=columns))
+    assert values(path, read_only=True) == [("text", "n"), *expected, *expected]
+    assert values(path, "T") == [("text", "n"), *expected, ("text", "n")]
+    assert {cell.number_format for cell in openpyxl.load_workbook(path)["S"]["B"][1:]} == {"0.00"}
+    assert len(lab.rows(excel_input(path, "text, n"))) == 16
+
+
+def test_an_xls_workbook_keeps_its_formulas(plain_lab):
+    book, path = xlwt.Workbook(), plain_lab.folder / "x.xls"
+    book.add_sheet("S")
+    book.add_sheet("Sums").write(0, 1, xlwt.Formula("SUM(S!A1:A9)*1.25"))
+    book.save(path)
+    data = path.read_bytes()
+    tokens = data[data.index(struct.pack("<d", 1.25)) - 16 :][:25]
+    plain_lab.rows(grid("rows", "n Integer", 4), excel_writer(path, header=False))
+    assert tokens in path.read_bytes() and xlrd.open_workbook(path).sheet_by_name("S").cell_value(0, 0) == 4
+    push = excel_writer(path, rowWritingMethod="push")
+    assert "does not support pushing rows down" in plain_lab.failure(grid("rows", "a", "x"), push)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pykettle.engine import RowStep, setting, step
 from pykettle.errors import KettleError
-from pykettle.files.paths import shown
+from pykettle.files.paths import is_local, shown
 from pykettle.files.streams import replacing
 from pykettle.values import Layout, Row
 
@@ -53,7 +53,7 @@ class ProcessFiles(RowStep):
                 raise KettleError(f"the folder of {shown(target)} does not exist")
             target.parent.mkdir(parents=True)
         if not self.simulates and source != target and (self.overwrites or not target.exists()):
-            if self.operation == "move" and isinstance(source, Path) and isinstance(target, Path):
+            if self.operation == "move" and is_local(source) and is_local(target):
                 shutil.move(source, target)
             else:
                 with source.open("rb") as original, replacing(target) as copy:

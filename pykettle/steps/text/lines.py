@@ -141,10 +141,10 @@ class Page:
             yield lines
         if held is not None:
             # A row that has begun takes the lines that it lacks from the footer. Kettle counts the rest as one line.
-            rows = held["is_row"].sum()
+            rows = int(held["is_row"].sum())
             lacking = -max(seen - self.header - rows, 0) % self.row
-            yield held.head(int(held.height - rows + lacking))
-            yield held.slice(int(held.height - rows + lacking), 1).with_columns(is_row=False)
+            yield held.head(held.height - rows + lacking)
+            yield held.slice(held.height - rows + lacking, 1).with_columns(is_row=False)
 
     def _unwrapped(self, source: Lines) -> Iterator[pl.DataFrame]:
         def joined(lines: pl.DataFrame, first: pl.Series) -> pl.DataFrame:

@@ -38,7 +38,8 @@ def misplaced(header: Sequence[str], names: Sequence[str]) -> str:
     headings = list(map(_bare, header))
     for at, name in enumerate(map(_bare, names)):
         if name and name in headings and headings[at : at + 1] != [name]:
-            return f"field {names[at]!r} is read from column {at + 1}, but its name heads column {headings.index(name) + 1}"
+            headed = headings.index(name)
+            return f"field {names[at]!r} is read from column {at + 1}, but its name heads column {headed + 1}"
     return ""
 
 

@@ -3,11 +3,11 @@
 import io
 import math
 import re
-import warnings
 import zipfile
+from collections.abc import Callable
 from copy import copy
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 from xml.sax.saxutils import escape
 
 from openpyxl import Workbook, load_workbook
@@ -19,42 +19,62 @@ from pykettle.files.paths import shown
 from pykettle.files.streams import replacing
 from pykettle.steps.workbooks.cells import XLS_SIZE, XLSX_SIZE
 from pykettle.steps.workbooks.reader import OLE, sheet_parts
+from pykettle.steps.workbooks.tails import STRINGS, Tail, cut_tails, naming_strings
 
-Sheet = Cell = Any  # openpyxl has no type hints
+Sheet: TypeAlias = Any  # openpyxl has no type hints
+Cell: TypeAlias = Any
 
 
 class Book:
-    def __init__(self, is_xlsx: bool, source: Path | None = None) -> None:
+    def __init__(
+        self, is_xlsx: bool, source: Path | None = None, untouched: Callable[[str], bool] = lambda name: False
+    ) -> None:
+        """`untouched` tells by a sheet's name that its rows will stay as they are, though more may follow."""
         self.is_xlsx, self.most = is_xlsx, XLSX_SIZE if is_xlsx else XLS_SIZE
         self.results: dict[Cell, tuple[Any, Any]] = {}  # each formula that was read, and the result stored with it
+        self.tails: dict[Sheet, Tail] = {}
+        self._strings = b""
         if source:
-            self._read(source)
+            self._read(source, untouched)
         else:
             self.model = Workbook()
             self.model.remove(self.model.active)
 
-    def _read(self, source: Path) -> None:
+    def _read(self, source: Path, untouched: Callable[[str], bool]) -> None:
         data = source.read_bytes()
         if not data.startswith(b"PK" if self.is_xlsx else OLE):
             raise KettleError(f"{shown(source)} is no .{'xlsx' if self.is_xlsx else 'xls'} workbook")
         try:
-            if not self.is_xlsx:
+            if self.is_xlsx:
+                self._read_xlsx(data, untouched)
+            else:
                 from pykettle.steps.workbooks.xls_reader import read_xls
 
                 self.model = read_xls(data, source.name)
-                return
-            with warnings.catch_warnings(action="ignore"):
-                self.model = load_workbook(io.BytesIO(data), rich_text=True)
-                formulas = [cell for sheet in self.model for cell in cells_of(sheet) if cell.data_type == "f"]
-                stored = load_workbook(io.BytesIO(data), data_only=True) if formulas else {}
         except Unsupported:
             raise
         except Exception as error:  # the libraries raise errors of any kind for a damaged file
             raise KettleError(f"cannot read {shown(source)}: {explain(error)}") from None
-        self.results = {cell: (cell.value, stored[cell.parent.title][cell.coordinate].value) for cell in formulas}
+
+    def _read_xlsx(self, data: bytes, untouched: Callable[[str], bool]) -> None:
+        shorter, tails = cut_tails(data, untouched)
+        self.model = load_workbook(io.BytesIO(shorter), rich_text=True)
+        # A comment, a link or a merge among the rows that were cut makes a cell there.
+        if reached := {name for name, tail in tails.items() if last_row(self.model[name]) >= tail.first}:
+            self._read_xlsx(data, lambda name: untouched(name) and name not in reached)
+            return
+        self.tails = {self.model[name]: tail for name, tail in tails.items()}
+        if tails and (strings := zipfile.Path(io.BytesIO(data), STRINGS)).exists():
+            self._strings = strings.read_bytes()  # the tails point into it; openpyxl writes its texts inline
+        if formulas := [cell for sheet in self.model for cell in cells_of(sheet) if cell.data_type == "f"]:
+            stored = load_workbook(io.BytesIO(shorter), data_only=True)
+            self.results = {cell: (cell.value, stored[cell.parent.title][cell.coordinate].value) for cell in formulas}
 
     def sheet(self, name: str) -> Sheet | None:
         return next((sheet for sheet in self.model.worksheets if sheet.title.lower() == name.lower()), None)
+
+    def last_row(self, sheet: Sheet) -> int:
+        return self.tails[sheet].last if sheet in self.tails else last_row(sheet)
 
     def copy_sheet(self, original: Sheet, name: str) -> Sheet:
         sheet = self.model.copy_worksheet(original)
@@ -65,6 +85,8 @@ class Book:
 
     def push_down(self, sheet: Sheet, row: int, count: int) -> None:
         """Makes room at a row, counted from 1. Heights, merged cells and references go with the rows that move."""
+        if not self.is_xlsx and any(cell.data_type == "record" for each in self.model for cell in cells_of(each)):
+            raise Unsupported("pushing rows down in an .xls workbook that holds formulas (an .xlsx one may)")
         last = max(last_row(sheet), row)
         sheet._cells = {(at + count * (at >= row), column): cell for (at, column), cell in sheet._cells.items()}
         for (at, _), cell in sheet._cells.items():
@@ -98,21 +120,34 @@ class Book:
                 from pykettle.steps.workbooks.xls_writer import write_xls
 
                 write_xls(self.model, file)
-            elif self.results:
-                self._save_with_results(file)
+            elif self.results or self.tails:
+                self._save_completed(file)
             else:
                 self.model.save(file)
 
-    def _save_with_results(self, file: IO[bytes]) -> None:
-        """openpyxl drops the results of formulas, and programs other than Excel would then find their cells empty."""
+    def _save_completed(self, file: IO[bytes]) -> None:
+        """Adds to openpyxl's file what it leaves out."""
         self.model.save(draft := io.BytesIO())
-        with zipfile.ZipFile(draft) as source, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as target:
+        with (
+            zipfile.ZipFile(draft) as source,
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as target,
+        ):
             sheets = {part: self.model[name] for name, part in sheet_parts(source).items()}
             for part in source.namelist():
-                data = source.read(part)
-                target.writestr(part, self._with_results(data.decode(), sheets[part]) if part in sheets else data)
+                data, sheet = source.read(part), sheets.get(part)
+                if sheet and self.results:
+                    data = self._with_results(data.decode(), sheet).encode()
+                if tail := self.tails.get(sheet):
+                    with target.open(part, "w", force_zip64=tail.last * tail.width > 10_000_000) as member:
+                        tail.write(data, member)
+                else:
+                    target.writestr(part, naming_strings(part, data) if self._strings else data)
+            if self._strings:
+                target.writestr(STRINGS, self._strings)
 
     def _with_results(self, xml: str, sheet: Sheet) -> str:
+        """Without the results of formulas, programs other than Excel would find their cells empty."""
+
         def filled(found: re.Match[str]) -> str:
             cell = sheet[found[2]]
             formula, result = self.results.get(cell, (None, None))

@@ -187,5 +187,5 @@ def _holds(book: Book, template: Book) -> bool:
         sheet.cell(cell.row, cell.column).value == cell.value
         for original, sheet in zip(template.model.worksheets, sheets, strict=False)
         for cell in cells_of(original)
-        if cell.value is not None
+        if cell.value is not None and cell.data_type != "record"
     )

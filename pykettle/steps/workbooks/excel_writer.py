@@ -98,6 +98,10 @@ class ExcelWriter(WorkbookOutput):
         names = (name for spec in self.fields for name in (spec.link_field, spec.comment_field, spec.author_field))
         return list(dict.fromkeys(filter(None, names)))
 
+    @property
+    def only_values(self) -> bool:
+        return not self.side_fields and not any(spec.is_formula for spec in self.fields)
+
     def choose(self, incoming: Layout) -> list[tuple[int, Type]]:
         positions = [incoming.index(spec.name) for spec in self.fields] or range(len(incoming))
         chosen = zip(positions, self.columns, strict=True)
@@ -126,7 +130,7 @@ class ExcelWriter(WorkbookOutput):
 
     def save(self, path: Path) -> None:
         source = self._source(path)
-        special = self.side_fields or any(s.is_formula or s.style_cell or s.title_style_cell for s in self.fields)
+        special = not self.only_values or any(spec.style_cell or spec.title_style_cell for spec in self.fields)
         if source or special or self.uses_template_sheet or not self.is_xlsx:
             from pykettle.steps.workbooks.sheet_editor import SheetEditor
 
@@ -136,12 +140,13 @@ class ExcelWriter(WorkbookOutput):
         check_size(self.corner[0] + height, self.corner[1] + len(formats), XLSX_SIZE)
         widths = self.widths(self.titles, formats) if self.sizes_columns else []
         with replacing(path) as file:
-            write_xlsx(file, self.sheet_name, self._blocks(), self.corner, height, formats, widths)
+            write_xlsx(file, self.sheet_name, self.blocks(self.header), self.corner, height, formats, widths)
         self.counters.output += self.header + self.footer
 
-    def _blocks(self) -> Iterator[tuple[pl.DataFrame, bool]]:
+    def blocks(self, header: bool) -> Iterator[tuple[pl.DataFrame, bool]]:
+        """What to write, each part with whether it is of rows rather than of titles."""
         titles = pl.DataFrame([pl.Series(str(at), [title]) for at, title in enumerate(self.titles)])
-        yield from [(titles, False)] * self.header
+        yield from [(titles, False)] * header
         yield from ((frame, True) for frame in self.frames())
         yield from [(titles, False)] * self.footer
 

@@ -48,7 +48,7 @@ def write_xlsx(
             part.write(f'{_HEAD}<worksheet {_MAIN}><dimension ref="{extent}"/>{columns}<sheetData>'.encode())
             for block, formatted in blocks:
                 styles = [used.index(format) if formatted else 0 for format in formats]
-                _write_rows(part, block, top + 1, letters, styles, strings)
+                part.write(rows_xml(block, top + 1, left, styles, strings))
                 top += block.height
             part.write(b"</sheetData></worksheet>")
         with archive.open(f"xl/{_PARTS['sharedStrings']}", "w", force_zip64=texts.tell() > 2**30) as part:
@@ -66,34 +66,43 @@ class _SharedStrings:
 
     def numbers(self, texts: pl.Series) -> pl.Series:
         distinct = texts.drop_nulls().unique(maintain_order=True)
-        entries = escaped(distinct).str.replace_many(list(_MARKUP), list(_MARKUP.values()))
-        self._file.write(('<si><t xml:space="preserve">' + entries + "</t></si>").str.join("").cast(pl.Binary)[0])
+        self._file.write(("<si>" + _text_xml(distinct) + "</si>").str.join("").cast(pl.Binary)[0])
         numbers = pl.int_range(self.count, self.count + len(distinct), eager=True)
         self.count += len(distinct)
         return texts.replace_strict(distinct, numbers, default=None, return_dtype=pl.Int64)
 
 
-def _write_rows(
-    part: IO[bytes], block: pl.DataFrame, first: int, letters: list[str], styles: list[int], strings: _SharedStrings
-) -> None:
+def _text_xml(texts: pl.Series) -> pl.Series:
+    return '<t xml:space="preserve">' + escaped(texts).str.replace_many(list(_MARKUP), list(_MARKUP.values())) + "</t>"
+
+
+def rows_xml(
+    block: pl.DataFrame, first: int, left: int, styles: list[int], strings: _SharedStrings | None = None
+) -> bytes:
+    """Rows from row `first` on. With no table of texts, each text stands in its cell."""
     row = pl.lit(pl.int_range(first, first + block.height, eager=True).cast(pl.String))
     pieces = [pl.lit('<row r="'), row, pl.lit('">')]
-    for values, letter, style in zip(block, letters, styles, strict=True):
-        kind = ' t="s"' if values.dtype == pl.String else ' t="b"' if values.dtype == pl.Boolean else ""
-        start, stored = f'" s="{style}"' if style else '"', values
-        if kind:
-            stored = strings.numbers(values) if values.dtype == pl.String else values.cast(pl.Int8)
-        pieces += [pl.lit(f'<c r="{letter}'), row]
-        if not values.has_nulls() and (kind or values.is_finite().all()):
-            pieces += [pl.lit(f"{start}{kind}><v>"), pl.lit(stored), pl.lit("</v></c>")]
+    for column, (values, style) in enumerate(zip(block, styles, strict=True), left):
+        start, end = f'" s="{style}"' if style else '"', "</v></c>"
+        if values.dtype == pl.Float64:
+            opening, stored = f"{start}><v>", values
+        elif values.dtype == pl.Boolean:
+            opening, stored = f'{start} t="b"><v>', values.cast(pl.Int8)
+        elif strings:
+            opening, stored = f'{start} t="s"><v>', strings.numbers(values)
+        else:
+            opening, stored, end = f'{start} t="inlineStr"><is>', _text_xml(values), "</is></c>"
+        pieces += [pl.lit(f'<c r="{column_letters(column)}'), row]
+        has_errors = values.dtype == pl.Float64 and not values.is_finite().all()
+        if not values.has_nulls() and not has_errors:
+            pieces += [pl.lit(opening), pl.lit(stored), pl.lit(end)]
             continue
-        cells = f"{start}{kind}><v>" + stored.cast(pl.String) + "</v></c>"
-        if not kind:
+        cells = opening + stored.cast(pl.String) + end
+        if has_errors:
             cells = cells.set(values.is_nan().fill_null(False), f'{start} t="e"><v>#NUM!</v></c>')
             cells = cells.set(values.is_infinite().fill_null(False), f'{start} t="e"><v>#DIV/0!</v></c>')
         pieces.append(pl.lit(cells.fill_null(f"{start}/>")))
-    rows = pl.select(pl.concat_str(*pieces, pl.lit("</row>")))
-    part.write(rows.to_series().str.join("").cast(pl.Binary)[0])
+    return pl.select(pl.concat_str(*pieces, pl.lit("</row>"))).to_series().str.join("").cast(pl.Binary)[0]
 
 
 def _fixed_parts(sheet: str, formats: list[str]) -> dict[str, str]:

@@ -1,31 +1,46 @@
 """How the Excel writer puts rows into a workbook that it has to read first, or that needs more than values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+from openpyxl.cell import Cell as LooseCell
 from openpyxl.comments import Comment
 from openpyxl.styles import Color
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.hyperlink import Hyperlink
 
 from pykettle.errors import KettleError
-from pykettle.steps.workbooks.book import Book, Cell, Sheet, copy_style, existing, last_row, protect, put
+from pykettle.steps.workbooks.book import Book, Cell, Sheet, copy_style, existing, protect, put
 from pykettle.steps.workbooks.cells import check_size, escaped
 from pykettle.steps.workbooks.excel_writer import ExcelWriter, WriterField, position_of
+from pykettle.steps.workbooks.new_xlsx import rows_xml
+from pykettle.steps.workbooks.tails import ROWS_KEPT, Tail
 
 
 class SheetEditor:
     def __init__(self, step: ExcelWriter, source: Path | None, is_old: bool) -> None:
         self._step, self._columns = step, step.columns
-        self._book = step.interruptibly(lambda: Book(step.is_xlsx, source))
+        self._book = step.interruptibly(
+            lambda: Book(step.is_xlsx, source, lambda name: self._is_untouched(name, is_old))
+        )
         if not source:
             self._book.model.create_sheet(step.sheet_name)
         self._continues = is_old and step.if_sheet_exists == "reuse" and bool(self._book.sheet(step.sheet_name))
         self._sheet = self._choose_sheet()
         self._styled: dict[int, Cell] = {}  # each column's first cell, whose style the others take
+
+    def _is_untouched(self, name: str, is_old: bool) -> bool:
+        step = self._step
+        lenders = (each for spec in step.fields for each in (spec.style_cell, spec.title_style_cell) if each)
+        if any(position_of(each)[0] >= ROWS_KEPT for each in lenders):
+            return False
+        if name.lower() != step.sheet_name.lower():
+            return not (step.uses_template_sheet and name.lower() == step.template_sheet.lower())
+        appends = is_old and step.appends and step.append_offset >= 0 and step.method != "push" and step.only_values
+        return appends or step.if_sheet_exists == "new"
 
     def _choose_sheet(self) -> Sheet:
         step, book, model = self._step, self._book, self._book.model
@@ -57,29 +72,46 @@ class SheetEditor:
         check_size(row + height - 1, step.corner[1] + len(self._columns), self._book.most)
         if step.method == "push":
             self._book.push_down(sheet, row, height)
-        if header:
-            self._write_titles(row)
-        row += header
-        for frame in step.frames():
-            for values in self._as_text(frame).iter_rows():
-                self._write_row(row, values)
-                row += 1
-        if step.footer:
-            self._write_titles(row)
+        # Rows below all that the sheet holds need no editing, and are written as those of a new file are.
+        edited = max(self._book.last_row(sheet) + 1 - row, 0) if step.is_xlsx and step.only_values else height
+        for at, frame, is_data in self._blocks(header, 0, edited):
+            for number, values in enumerate(self._as_text(frame).iter_rows(), row + at):
+                (self._write_row if is_data else self._write_titles)(number, values)
+        if edited < height:
+            self._add_tail(row, height, self._blocks(header, edited, height))
         step.counters.output += header + step.footer
         if step.sizes_columns:
             widths = step.widths(step.titles, [spec.number_format for spec in self._columns])
             for column, width in enumerate(widths, step.corner[1] + 1):
                 sheet.column_dimensions[get_column_letter(column)].width = width
-        if step.recalculates:
+        if step.recalculates and step.is_xlsx:
             self._book.results.clear()  # stale; a spreadsheet program computes them when it opens the file
         self._book.save(path)
+
+    def _blocks(self, header: bool, start: int, end: int) -> Iterator[tuple[int, pl.DataFrame, bool]]:
+        """This part of what there is to write, each block with its place in the whole."""
+        at = 0
+        for frame, is_data in self._step.blocks(header):
+            if (low := max(start - at, 0)) < (high := min(end - at, frame.height)):
+                yield at + low, frame[low:high], is_data
+            at += frame.height
+
+    def _add_tail(self, row: int, height: int, blocks: Iterator[tuple[int, pl.DataFrame, bool]]) -> None:
+        left, styles = self._step.corner[1], dict[bool, list[int]]({False: [], True: []})
+        for at, spec in enumerate(self._columns):
+            self._style_from(spec.title_style_cell, title := LooseCell(self._sheet))
+            self._style(at, cell := LooseCell(self._sheet))
+            styles[False].append(title.style_id)
+            styles[True].append(cell.style_id)
+        tail = self._book.tails.setdefault(self._sheet, Tail(row, row, 1))
+        tail.last, tail.width = row + height - 1, max(tail.width, left + len(self._columns))
+        tail.pieces.append(rows_xml(frame, row + at, left, styles[is_data]) for at, frame, is_data in blocks)
 
     def _first_row(self) -> int:
         step, row = self._step, self._step.corner[0] + 1
         if not self._continues:
             return row
-        row = (last_row(self._sheet) + 1 if step.appends else row) + step.append_offset
+        row = (self._book.last_row(self._sheet) + 1 if step.appends else row) + step.append_offset
         if row < 1:
             raise KettleError(f"the offset {step.append_offset} leads above the sheet's first row")
         gap = max(step.append_gap, 0)
@@ -105,8 +137,15 @@ class SheetEditor:
             if sheet and (source := existing(sheet, row + 1, column + 1)):
                 copy_style(source, cell)
 
-    def _write_titles(self, row: int) -> None:
-        titles = self._as_text(pl.DataFrame({"title": self._step.titles}, {"title": pl.String}))["title"]
+    def _style(self, at: int, cell: Cell) -> None:
+        if at in self._styled:
+            copy_style(self._styled[at], cell)
+        elif self._step.fields:
+            self._style_from(self._columns[at].style_cell, cell)
+            cell.number_format = self._columns[at].number_format or cell.number_format
+            self._styled[at] = copy(cell)
+
+    def _write_titles(self, row: int, titles: Sequence[str]) -> None:
         for at, (spec, title) in enumerate(zip(self._columns, titles, strict=True)):
             cell, is_free = self._cell(row, at)
             if is_free:
@@ -117,12 +156,8 @@ class SheetEditor:
         side = dict(zip(self._step.side_fields, values[len(self._columns) :], strict=True))
         for at, (spec, value) in enumerate(zip(self._columns, values, strict=False)):
             cell, is_free = self._cell(row, at)
-            if is_free and at in self._styled:
-                copy_style(self._styled[at], cell)
-            elif is_free and self._step.fields:
-                self._style_from(spec.style_cell, cell)
-                cell.number_format = spec.number_format or cell.number_format
-                self._styled[at] = copy(cell)
+            if is_free:
+                self._style(at, cell)
             if side:
                 self._annotate(cell, spec, side, is_free)
             if spec.is_formula:

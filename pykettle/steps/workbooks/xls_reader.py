@@ -1,7 +1,8 @@
-"""An .xls file in openpyxl's model, to be edited: values, styles, sizes, merged cells and frozen panes."""
+"""An .xls file in openpyxl's model, to be edited: values, formulas, styles, sizes, merged cells and frozen panes."""
 
 import io
 import struct
+from collections import defaultdict
 from copy import copy
 from typing import Any
 
@@ -13,16 +14,19 @@ from openpyxl.utils import get_column_letter
 from pykettle.errors import Unsupported
 from pykettle.steps.workbooks.xls_styles import BORDERS, HORIZONTAL, SIDES, UNDERLINES, VERTICAL
 
-_FORMULA, _DRAWING = 0x0006, 0x00EC
+_START, _FORMULA, _CONTINUE, _DRAWING = 0x0809, 0x0006, 0x003C, 0x00EC
+_AFTER_FORMULA = {0x04BC, 0x0221, 0x0236, 0x0207}  # shared formula, array, table, the result's text
+_LINKS = {0x01AE, 0x0023, 0x0059, 0x005A, 0x0017, 0x0018}  # the workbooks, sheets and names that formulas refer to
 
 
 def read_xls(data: bytes, name: str) -> Any:
     book = xlrd.open_workbook(
         file_contents=data, logfile=io.StringIO(), formatting_info=True, on_demand=True, ignore_workbook_corruption=True
     )
-    _check_kept(book, name)
+    links, formulas = _hidden_records(book, name)
     model = Workbook()
     model.remove(model.active)
+    model.xls_links = links
     model._colors = ["00{:02X}{:02X}{:02X}".format(*book.colour_map.get(at) or (0, 0, 0)) for at in range(64)]
     styles: dict[int, Any] = {}
 
@@ -57,18 +61,32 @@ def read_xls(data: bytes, name: str) -> Any:
                     cell = sheet.cell(row + 1, column + 1)
                     style(cell, each.xf_index)
                     cell._value, cell.data_type = _value(each, book.datemode)
+        for (row, column), records in formulas.get(book._sh_abs_posn[at], {}).items():
+            cell = sheet.cell(row + 1, column + 1)
+            cell._value, cell.data_type = records, "record"
     return model
 
 
-def _check_kept(book: Any, name: str) -> None:
-    """xlrd shows neither formulas nor drawings, so saving the file again would lose them."""
-    at, end = book.base, book.base + book.stream_len
-    while at + 4 <= end:
-        record, size = struct.unpack_from("<HH", book.mem, at)
-        if record in (_FORMULA, _DRAWING):
-            lost = "formulas" if record == _FORMULA else "pictures, charts, comments or drop-down lists"
-            raise Unsupported(f"editing an .xls workbook that holds {lost}, as {name} does (.xlsx may hold them)")
-        at += 4 + size
+def _hidden_records(book: Any, name: str) -> tuple[bytes, dict[int, dict[tuple[int, int], bytes]]]:
+    """xlrd shows no formulas, so their records are kept as they are: the workbook's links, and each sheet's cells."""
+    links, formulas = bytearray(), defaultdict[int, dict[tuple[int, int], bytes]](dict)
+    at, sheet, cell, last = book.base, book.base, (0, 0), 0
+    while at + 4 <= book.base + book.stream_len:
+        kind, size = struct.unpack_from("<HH", book.mem, at)
+        record, last = bytes(book.mem[at : at + 4 + size]), last if kind == _CONTINUE else kind
+        if kind == _DRAWING or (kind == _FORMULA and book.biff_version < 80):
+            lost = "pictures, charts, comments or filters" if kind == _DRAWING else "formulas of Excel 95"
+            raise Unsupported(f"editing an .xls workbook that holds {lost}, as {name} does (an .xlsx one may)")
+        if kind == _START:
+            sheet = at
+        elif kind == _FORMULA:
+            formulas[sheet][cell := struct.unpack_from("<HH", record, 4)] = record
+        elif last in _AFTER_FORMULA:
+            formulas[sheet][cell] += record
+        elif last in _LINKS and sheet == book.base and book.biff_version >= 80:
+            links += record
+        at += len(record)
+    return bytes(links), formulas
 
 
 def _value(cell: Any, from_1904: int) -> tuple[Any, str]:
