@@ -206,7 +206,7 @@ class Deviation(Fold):
 
     def terms(self, batch: Batch) -> dict[str, pl.Series]:
         means = batch.column(self.subject, Type.NUMBER)
-        return {"value": means * (means - means), "mean": means, "count": batch.constant(1, Type.INTEGER)}
+        return {"value": means - means, "mean": means, "count": batch.constant(1, Type.INTEGER)}
 
     def reduce(self, terms: pl.DataFrame) -> pl.DataFrame:
         terms = terms.drop_nulls()

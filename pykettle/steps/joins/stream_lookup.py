@@ -15,21 +15,9 @@ from pykettle.steps.joins.pairing import null_rows, side_by_side
 from pykettle.steps.order.cursor import Cursor
 from pykettle.steps.order.runs import run_starts
 from pykettle.steps.order.sorter import Sorter
-from pykettle.values import BadValue, Batch, Field, Layout, Type, conventions, convert_value, parse_value
+from pykettle.values import BadValue, Batch, Field, Layout, Type, convert_value, parse_value
 from pykettle.values.compare import ExactKeys, Keys
-
-# Java's short date and time, in which a default for a Date is written.
-_SHORT_DATES = {
-    "zh": "yy-M-d ah:mm",
-    "ja": "yy/MM/dd H:mm",
-    "de": "dd.MM.yy HH:mm",
-    "ru": "dd.MM.yy H:mm",
-    "nl": "d-M-yy H:mm",
-    "it": "dd/MM/yy H.mm",
-    "pt_PT": "dd-MM-yyyy H:mm",
-    "es": "d/MM/yy H:mm",
-    **dict.fromkeys(("pt", "fr", "en_GB"), "dd/MM/yy HH:mm"),
-}
+from pykettle.values.locales import java_locale
 
 
 class LookupKey(Settings):
@@ -61,9 +49,7 @@ class LookupValue(Settings):
             case Type.BIGNUMBER:
                 return f"{big:f}" if (big := Decimal(self.default)).is_finite() else None
             case Type.DATE:
-                locale = conventions().locale
-                mask = _SHORT_DATES.get(locale) or _SHORT_DATES.get(locale[:2], "M/d/yy h:mm a")
-                return parse_value(self.default, Field("", Type.DATE, mask=mask, lenient_date=True))
+                return parse_value(self.default, Field("", Type.DATE, mask=java_locale().date_mask, lenient_date=True))
             case Type.STRING:
                 return self.default or None
         if self.default.strip():

@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import polars as pl
 
@@ -51,20 +52,35 @@ class SortedMerge(Step):
         """The queue holds the streams in the order of their next rows. Gives the queue that remains."""
         for cursor in queue:
             cursor.fill(2)
-        ranks = [each.to_list() for each in joint_ranks([cursor.keys for cursor in queue], keys)]
-        order, used, waiting = _interleave(ranks, [cursor.ended for cursor in queue])
+        ranks, ended = joint_ranks([cursor.keys for cursor in queue], keys), [cursor.ended for cursor in queue]
+        order, used, waiting = _by_rank(ranks, ended) or _by_queue([each.to_list() for each in ranks], ended)
         self.emit(Batch.concat([cursor.rows for cursor in queue]).take(order))
         for cursor, count in zip(queue, used, strict=True):
             cursor.take(count)
         return [queue[at] for at in waiting]
 
 
-def _interleave(ranks: Sequence[list[int]], ended: list[bool]) -> tuple[list[int], list[int], list[int]]:
-    """The order of the rows, how many of each stream it holds, and the queue after them.
+class _Merged(NamedTuple):
+    order: pl.Series | list[int]  # positions among the rows of all the streams together
+    used: list[int]  # how many rows of each stream; an unfinished one keeps its last
+    queue: list[int]
 
-    Among equal rows, a stream's place is wherever a binary search of the queue first meets one, so each row depends
-    on the one before.
-    """
+
+def _by_rank(ranks: Sequence[pl.Series], ended: list[bool]) -> _Merged | None:
+    """Only for streams that are sorted and share no key."""
+    together = pl.concat(ranks)
+    if not all(each.is_sorted() for each in ranks) or sum(each.n_unique() for each in ranks) > together.n_unique():
+        return None
+    end = min((each[-1] for each, is_over in zip(ranks, ended, strict=True) if not is_over), default=len(together))
+    used = [min(each.search_sorted(end, "right"), len(each) - (not ended[at])) for at, each in enumerate(ranks)]
+    waiting = [at for at, each in enumerate(ranks) if used[at] < len(each)]
+    order = (together * len(together) + pl.int_range(len(together), eager=True)).arg_sort().head(sum(used))
+    return _Merged(order, used, sorted(waiting, key=lambda at: ranks[at][used[at]]))
+
+
+def _by_queue(ranks: Sequence[list[int]], ended: list[bool]) -> _Merged:
+    """Among equal rows, a stream goes wherever a binary search of the queue first meets one of them. So each row's
+    place depends on that of the row before."""
     starts = [sum(map(len, ranks[:at])) for at in range(len(ranks))]
     used = [0] * len(ranks)
     queue, order = list(range(len(ranks))), []
@@ -84,4 +100,4 @@ def _interleave(ranks: Sequence[list[int]], ended: list[bool]) -> tuple[list[int
                 other = ranks[queue[middle]][used[queue[middle]]]
                 low, high = (middle + 1, high) if other < rank else (low if other > rank else middle, middle)
             queue.insert(low, stream)
-    return order, used, queue
+    return _Merged(order, used, queue)

@@ -263,8 +263,9 @@ def test_merge_rows(trial):
     assert trial.joining(streams, "MergeRows", flag_field="flag", **settings) == expected
 
 
-def test_sorted_merge(trial):
-    streams, expected = [trial.some_rows() for _ in range(3)], []
+@pytest.mark.parametrize("keys", [["abc"] * 3, ["adg", "beh", "cfi"]])
+def test_sorted_merge(trial, keys):
+    streams, expected = [[row for row in trial.some_rows(keys=its) if row[K]] for its in keys], []
     queue = sorted((list(rows) for rows in reversed(streams) if rows), key=lambda rows: nulls_first(rows[0][K]))
     while queue:
         expected.append(queue[0].pop(0))

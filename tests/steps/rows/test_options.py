@@ -173,3 +173,16 @@ def test_fuzzy_match_lists_all_within_bounds(lab):
     it = step("it", "FuzzyMatch", maximalValue=1, separator="|", **settings)
     table = grid("table", "name", "CAT", "dog", "cot")
     assert from_two(lab, grid("in", "typed", "cat", "zebra"), table, it) == [("cat", "CAT|cot"), ("zebra", None)]
+
+
+def test_deviation_of_one_negative_value_has_no_sign(plain_lab):
+    found = plain_lab.rows(grid("in", "n Integer", -1), step("it", "GroupBy", fields=aggregates(("STD_DEV", "n"))))
+    assert str(found) == "[(0.0,)]"
+
+
+def test_lookup_defaults_are_read_as_java_reads_them(plain_lab):
+    defaults = [("Date", "1/2/20 3:04 PM"), ("Integer", "1.5"), ("Boolean", ""), ("BigNumber", "1E2")]
+    values = [{"name": "v", "type": type, "default": default} for type, default in defaults]
+    it = step("it", "StreamLookup", from_="table", lookup={"key": {"name": "k", "field": "k"}, "value": values})
+    found = from_two(plain_lab, grid("in", "k", "a"), grid("table", "k, v"), it)
+    assert found == [("a", "2020-01-02 15:04:00", None, False, "100")]
