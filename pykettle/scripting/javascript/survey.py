@@ -58,7 +58,7 @@ class Survey:
 
     @cached_property
     def puts_rows(self) -> bool:
-        return any(re.search(b"putRow|getOutputRowMeta", tree.source) for tree in self._trees)
+        return any(re.search(rb"\b(putRow|getOutputRowMeta)\b", tree.source) for tree in self._trees)
 
     def refusals(self, given: Mapping[str, str]) -> list[str]:
         """`given` are the variables that Kettle provides, each with its Java class."""

@@ -4,7 +4,7 @@ A message is its blocks, then its JSON in UTF-16, then where the JSON starts. Te
 """
 
 import json
-from array import array
+import struct
 from typing import Any
 
 import polars as pl
@@ -50,9 +50,9 @@ def _pack(column: pl.Series) -> tuple[str, Any]:
     if column.dtype.is_numeric():
         numbers: Any = column.fill_null(0)
         if column.dtype.is_float() or (column.dtype != pl.Int128 and -_SAFE <= numbers.min() <= numbers.max() <= _SAFE):
-            return "doubles", memoryview(array("d", numbers.cast(pl.Float64).to_list()))
+            return "doubles", struct.pack(f"{len(column)}d", *numbers.cast(pl.Float64).to_list())
         if column.dtype != pl.Int128:
-            return "longs", memoryview(array("q", numbers.to_list()))
+            return "longs", struct.pack(f"{len(column)}q", *numbers.to_list())
     joined = column.cast(pl.String).fill_null("").str.join(_SEPARATOR).item()
     data = joined.encode("utf-16-le") if joined.count(_SEPARATOR) < len(column) else None
     return "bigints" if column.dtype == pl.Int128 else "texts", data

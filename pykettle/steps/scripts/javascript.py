@@ -18,6 +18,7 @@ from pykettle.steps.scripts.script_services import ScriptServices
 from pykettle.values import Batch, Field, Layout, Problem, Type, retyped
 
 _RUNTIME = "javascript/runtime/step"
+_ROWS_AT_ONCE = 4096  # few enough that their objects die young, and stay in the processor's cache
 _TRANSFORM, _START, _END = 0, 1, 2
 _ABORT, _ERROR = -1, -2  # values of trans_Status
 _GIVEN = {
@@ -82,7 +83,10 @@ class JavaScript(StreamStep):
         self._v8.call(_RUNTIME, "start", self._plan())
 
     def consume(self, batch: Batch) -> None:
-        self.attempt(self._run, batch)  # a lazy field may fail to convert
+        self.counters.read -= batch.size
+        for part in batch.split(_ROWS_AT_ONCE):
+            self.counters.read += part.size
+            self.attempt(self._run, part)  # a lazy field may fail to convert
 
     def finish(self) -> None:
         if self.counters.read and (end := self._described(_END)):

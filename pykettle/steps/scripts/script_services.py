@@ -1,4 +1,4 @@
-"""What Kettle's JavaScript functions do beyond V8. Their other halves are in scripting/javascript/runtime/functions/."""
+"""What Kettle's JavaScript functions do beyond V8. The rest is in scripting/javascript/runtime/functions/."""
 
 import os
 import shutil

@@ -45,8 +45,9 @@ def test_it_reads_and_changes_the_result_rows(lab):
 def test_nothing_is_left_of_the_script_before(tmp_path):
     lab = Lab(tmp_path)
     litter = """var a = 1; b = 2; function Map() {} JSON = null; importPackage(java.util);
-        String.prototype.trim = Date.prototype.format = Object.prototype.x = Math.max = function () { return 0; }; true"""
-    check = "[typeof a, typeof b, typeof ArrayList, ' s '.trim(), new Date().format, {}.x, Math.max(1, 2), JSON.stringify(1)]"
+        String.prototype.trim = Date.prototype.format = Object.prototype.x = Math.max = function () {}; true"""
+    check = """[typeof a, typeof b, typeof ArrayList,
+        ' s '.trim(), new Date().format, {}.x, Math.max(1, 2), JSON.stringify(1)]"""
     lab.run(lab.job(evaluate(litter), saying(check))).check()
     assert said(lab) == ["undefined,undefined,undefined,s,,,2,1"]
 

@@ -1,5 +1,7 @@
 """Each table's values are those that Kettle 9.3 gives."""
 
+# ruff: noqa: E501
+
 import pytest
 
 from tests.kit import Lab, grid

@@ -64,3 +64,15 @@ def test_any_row_comes_back_from_v8_as_it_went(lab, seed):
     source = data_grid("in", columns, *(cells() for _ in range(40)))
     outcome = lab.run(lab.transformation(source, script("putRow(row); trans_Status = SKIP_TRANSFORMATION;"))).check()
     assert rows(outcome, "script") == rows(outcome, "in")
+
+
+def test_many_runs_at_once_may_end_or_be_stopped_at_any_moment(tmp_path):
+    lab = Lab(tmp_path)
+    endless = lab.transformation(ONE_ROW, script("for (;;) setVariable('A', 'b', 'r');"), name="endless")
+    brief = lab.transformation(ONE_ROW, script("var out = upper('a');", "out"), name="brief")
+    for _ in range(3):
+        stopped = [lab.load(endless).start() for _ in range(3)]
+        for each in stopped:
+            assert lab.run(brief).ok
+            each.stop()
+        assert not any(each.wait(60).ok for each in stopped)

@@ -1,7 +1,7 @@
 // Calls from a script into Java: which overload Rhino picks, and how it converts the arguments.
 const { J } = require("java/library/core");
 const { fail } = require("javascript/runtime/errors");
-const { JAVA, ELEMENT, PRIMITIVES, scriptArrays, isWrapped, wrap, refresh } = require("javascript/runtime/wrapping");
+const { JAVA, ELEMENT, PRIMITIVES, scriptArrays, isWrapped, wrap, showing, refresh } = require("javascript/runtime/wrapping");
 
 // A number prefers the widest type.
 const RANKS = { double: 1, float: 2, long: 3, int: 4, short: 5, char: 6, byte: 7 };
@@ -58,6 +58,7 @@ function toNumber(value, type) {
   const java = isWrapped(value) ? value[JAVA] : value;
   if (type === "long" && typeof java === "bigint") return java;
   if (type === "char" && typeof java === "string" && java.length === 1) return java.charCodeAt(0);
+  if (value === null) cannotConvert(value, type);
   const number = Number(value);
   if (type === "double" || type === "float") return type === "float" ? Math.fround(number) : number;
   const whole = Math.trunc(number) + 0;
@@ -69,26 +70,39 @@ function toArray(value, element) {
   if (ArrayBuffer.isView(value)) return value;
   if (!Array.isArray(value)) return cannotConvert(value, `${element}[]`);
   const array = value[JAVA] ?? new (TYPED[element] ?? Array)(value.length);
-  for (let at = 0; at < array.length; at++) array[at] = toJava(value[at], value[ELEMENT] ?? element);
+  const convert = converting(value[ELEMENT] ?? element);
+  for (let at = 0; at < value.length; at++) array[at] = convert(value[at]);
   return array;
 }
 
-function toJava(value, type) {
-  if (value === null) return PRIMITIVES.has(type) ? cannotConvert(value, type) : null;
-  if (type === "String") return typeof value === "string" ? value : String(value);
-  if (type === "Object" && typeof value !== "object") return value === undefined ? "undefined" : value;
-  if (type in RANKS) return toNumber(value, type);
-  if (type.endsWith("[]")) return toArray(value, type.slice(0, -2));
-  if (isWrapped(value)) return Array.isArray(value) ? toArray(value, value[ELEMENT]) : value[JAVA];
+// A script's own objects stay as they are.
+function toObject(value) {
+  if (typeof value !== "object" || value === null) return value === undefined ? "undefined" : value;
+  if (!Array.isArray(value)) return value[JAVA] ?? value;
+  return value[JAVA] ? toArray(value) : (scriptArrays.add(value), value);
+}
+
+function toInstance(value, type) {
+  if (isWrapped(value)) return toObject(value);
   if (type in BOXES) return type === "Number" ? value : J[type].$valueOf(toNumber(value, BOXES[type]));
   if (type === "CharSequence") return String(value);
   if (type === "Date") return value instanceof Date ? new J.Date(value.getTime() || 0) : cannotConvert(value, type);
-  if (type === "Object") return Array.isArray(value) ? (scriptArrays.add(value), value) : value;
   if (typeof value === "function") return implementation(J[type], value);
   if (typeof value !== "object") return value;
-  if (Array.isArray(value)) return value.reduce((list, item) => (list.$add(toJava(item, "Object")), list), new J.ArrayList());
-  return Object.entries(value).reduce((map, [key, item]) => (map.$put(key, toJava(item, "Object")), map), new J.LinkedHashMap());
+  if (Array.isArray(value)) return J.ArrayList.over(value.map(toObject));
+  return Object.entries(value).reduce((map, [key, item]) => (map.$put(key, toObject(item)), map), new J.LinkedHashMap());
 }
+
+// A function from a script's value to Java's, for a parameter of this type.
+const converting = J.cached((type) => {
+  if (type === "Object") return toObject;
+  if (type === "String") return (value) => (typeof value === "string" || value === null ? value : String(value));
+  if (type === "int") return (value) => (typeof value === "number" && (value | 0) === value ? value | 0 : toNumber(value, type));
+  if (type in RANKS) return (value) => toNumber(value, type);
+  const element = type.endsWith("[]") && type.slice(0, -2);
+  return (value) => (value === null ? null : element ? toArray(value, element) : toInstance(value, type));
+});
+const toJava = (value, type) => converting(type)(value);
 
 // A script's function as an instance of an interface with one method, such as Comparator.
 function implementation(cls, body) {
@@ -103,10 +117,10 @@ function implementation(cls, body) {
   });
 }
 
-// The overload for arguments of these kinds, with a type for each, and from which one on they are gathered in an array.
+// The overload for arguments of these kinds, and how to pass them. From `gathered` on they go into one array.
 function choose(cls, name, overloads, kinds) {
   const ways = overloads.flatMap((member) => {
-    const { params } = member;
+    const params = member.params.map((type) => type.replace(/^(Array|Element|This)\b/, "Object")); // the library's wildcards
     const found = params.length === kinds.length ? [{ member, types: params, gathered: -1 }] : [];
     if (member.varargs && kinds.length >= params.length - 1) {
       const types = kinds.map((_, at) => (at < params.length - 1 ? params[at] : params.at(-1).slice(0, -2)));
@@ -121,7 +135,11 @@ function choose(cls, name, overloads, kinds) {
     const total = kinds.reduce((sum, kind, at) => sum + distance(kind, way.types[at]), way.gathered < 0 ? 0 : 0.01);
     if (total < least) [best, least] = [way, total];
   }
-  return best ? { ...best, kinds } : fail(`Can't find method ${called}.`);
+  if (!best) fail(`Can't find method ${called}.`);
+  const { member, types, gathered } = best;
+  const passesArray = kinds.some((kind) => kind.endsWith?.("[]"));
+  const show = name === "new" ? wrap : showing(member.returns);
+  return { kinds, key: member.key, isStatic: member.static, converters: types.map(converting), gathered, passesArray, show };
 }
 
 // The function that a script calls for these overloads, or for the constructors if the name is "new".
@@ -137,12 +155,13 @@ function invoker(cls, name, overloads) {
     return chosen.at(-1);
   };
   return function (...values) {
-    const { member, types, gathered } = wayFor(values);
-    const given = values.map((value, at) => toJava(value, types[at]));
+    const { key, isStatic, converters, gathered, passesArray, show } = wayFor(values);
+    const given = new Array(values.length);
+    for (let at = 0; at < values.length; at++) given[at] = converters[at](values[at]);
     if (gathered >= 0) given.push(given.splice(gathered));
-    const result = name === "new" ? J.create(cls, ...given) : (member.static ? cls : this[JAVA])[member.key](...given);
-    for (const value of values) if (Array.isArray(value) && value[JAVA]) refresh(value); // Java may have changed it
-    return wrap(result, name === "new" ? undefined : member.returns);
+    const result = name === "new" ? J.create(cls, ...given) : (isStatic ? cls : this[JAVA])[key](...given);
+    if (passesArray) for (const value of values) if (value?.[ELEMENT]) refresh(value); // Java may have changed it
+    return show(result);
   };
 }
 

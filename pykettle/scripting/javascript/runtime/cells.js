@@ -1,23 +1,26 @@
 // From the cells of a column to what a script sees, and from a script's values back to cells.
 const { J } = require("java/library/core");
 const { fail } = require("javascript/runtime/errors");
-const { JAVA, isWrapped, wrap } = require("javascript/runtime/wrapping");
+const { JAVA, JavaLong, isWrapped, wrap } = require("javascript/runtime/wrapping");
 const { toJava } = require("javascript/runtime/calling");
 
-const same = (value) => value;
 const orNull = (convert) => (value) => (value === null ? null : convert(value));
-const byType = (table, otherwise) => (type) => orNull(table[type] ?? otherwise);
 
 // A cell as the Java object that Kettle holds in a row.
-const javaValue = byType(
-  {
-    Integer: BigInt,
-    BigNumber: (cell) => J.BigDecimal.parse(cell),
-    Date: (cell) => new J.Date(cell),
-    Timestamp: (cell) => J.Timestamp.ofNanos(cell),
-  },
-  same,
-);
+const javaValue = (type) => orNull(J.ValueMeta.of({ type }).fromCell);
+
+// The same as a script sees it in `row`.
+const WRAPPED = {
+  String: wrap,
+  Number: wrap,
+  Integer: (cell) => (cell === null ? null : new JavaLong(cell)),
+  Date: (cell) => (cell === null ? null : wrap(new J.Date(cell))),
+};
+
+function wrappedValue(type) {
+  const java = javaValue(type);
+  return WRAPPED[type] ?? ((cell) => wrap(java(cell)));
+}
 
 // A cell as the variable of its field: always an object, so that even false and 0 count as true.
 const FIELDS = {
@@ -27,10 +30,7 @@ const FIELDS = {
 };
 FIELDS.Integer = FIELDS.BigNumber = FIELDS.Number;
 
-function fieldValue(type) {
-  const java = javaValue(type);
-  return FIELDS[type] ?? ((cell) => wrap(java(cell)));
-}
+const fieldValue = (type) => FIELDS[type] ?? wrappedValue(type);
 
 const refuse = (value, type) => fail(`${typeof value === "string" ? JSON.stringify(value) : String(value)} is no ${type}`);
 const isNumber = (value) => typeof value === "number" || value instanceof Number;
@@ -73,19 +73,27 @@ const OUTPUTS = {
   None: () => fail("No output data type was specified"),
 };
 
-function outputCell(type) {
+function outputCell(type, name) {
   const convert = OUTPUTS[type] ?? OUTPUTS.String;
-  return (value) => (value === null || (value === undefined && type !== "String") ? null : convert(value));
+  return (value) => {
+    try {
+      return value === null || (value === undefined && type !== "String") ? null : convert(value);
+    } catch (error) {
+      return fail(`field '${name}': ${error.message}`);
+    }
+  };
 }
 
+// JavaScript that tells whether `value` is a cell of this type as it stands.
+const isCell = (type) =>
+  ({ String: 'typeof value === "string"', Number: 'typeof value === "number"', Integer: 'typeof value === "number" && (value | 0) === value' })[type] ?? "false";
+
 // What a script stored in a row, as a cell. Kettle passes it on unchecked, so it may be of any class.
-function rowCell(type) {
-  const convert = outputCell(type);
-  return orNull((value) => {
-    if (type === "String" && (typeof value !== "object" || J.classOf(value))) return J.text(value);
-    if (type === "Integer" && typeof value === "bigint") return value;
-    return convert(typeof value === "object" || typeof value === "bigint" ? wrap(value) : value);
-  });
+function rowCell(type, name) {
+  const convert = outputCell(type, name);
+  const { cellOf } = J.ValueMeta.of({ type });
+  const isScripts = (value) => typeof value === "object" && !J.classOf(value);
+  return orNull((value) => (isScripts(value) ? convert(value) : (cellOf(value) ?? convert(typeof value === "number" ? value : wrap(value)))));
 }
 
 // Rows of Java's values from a batch that Python sent as {types, columns, size}.
@@ -94,4 +102,4 @@ function javaRows({ types, columns, size }) {
   return Array.from({ length: size }, (_, row) => converters.map((convert, at) => convert(columns[at][row])));
 }
 
-Object.assign(exports, { javaValue, fieldValue, outputCell, rowCell, javaRows });
+Object.assign(exports, { javaValue, wrappedValue, fieldValue, outputCell, isCell, rowCell, javaRows });

@@ -1,15 +1,5 @@
 // The rows that a script step has made and failed, on their way to Python in batches.
 const { rowCell } = require("javascript/runtime/cells");
-const { fail, describe } = require("javascript/runtime/errors");
-
-// A named conversion's failure names the field.
-exports.naming = (name, convert) => (value) => {
-  try {
-    return convert(value);
-  } catch (error) {
-    return fail(`field '${name}': ${describe(error).replace(/^script ".*?", line \d+: /, "")}`);
-  }
-};
 
 // It holds either whole rows, all of one RowMeta, or only the cells that the step changes in the rows that came in.
 exports.Outbox = class {
@@ -44,7 +34,7 @@ exports.Outbox = class {
       this.meta = meta;
       this.fields = meta.describe();
       this.types = meta.values.map((value) => value.$getTypeDesc());
-      this.converters = meta.values.map((value, at) => exports.naming(value.$getName(), rowCell(this.types[at])));
+      this.converters = meta.values.map((value, at) => rowCell(this.types[at], value.$getName()));
       this.empty();
     }
     const { columns, converters } = this;

@@ -68,6 +68,10 @@ function snapshot() {
   };
 }
 
+// V8 keeps an object with as many properties as J in a slow table, unless it is used as a prototype.
+const heir = Object.create(require("java/library/core").J);
+for (let turn = 0; turn < 30; turn++) void heir.Object;
+
 installStandardObjects();
 const restore = snapshot();
 
@@ -80,13 +84,13 @@ exports.compile = ({ name, url, source, variables, suspectLine }) => {
     try {
       return work();
     } catch (error) {
-      if (error instanceof SyntaxError && /^\s+at eval \(<anonymous>\)/m.test(error.stack)) {
+      if (error instanceof SyntaxError && !error.stack.includes(url)) {
         error.place ??= { name, line: suspectLine || "unknown" };
       }
       throw error;
     }
   };
-  const run = located(() => host.compile(source, url));
+  const run = located(() => host.compile(source, suspectLine ? "unparsed" : url));
   for (const variable of variables) if (!(variable in globalThis)) globalThis[variable] = undefined;
   return suspectLine ? () => located(run) : run;
 };

@@ -2,32 +2,41 @@
 const { J } = require("java/library/core");
 const { describe, fail } = require("javascript/runtime/errors");
 const scope = require("javascript/runtime/scope");
-const { wrap, wrapArray } = require("javascript/runtime/wrapping");
+const { wrap, asJavaArray } = require("javascript/runtime/wrapping");
 const { toJava } = require("javascript/runtime/calling");
-const { javaValue, fieldValue, outputCell, rowCell } = require("javascript/runtime/cells");
-const { Outbox, naming } = require("javascript/runtime/outbox");
+const { javaValue, wrappedValue, fieldValue, outputCell, isCell, rowCell } = require("javascript/runtime/cells");
+const { Outbox } = require("javascript/runtime/outbox");
 
 const FUNCTIONS = Object.assign({}, ...["text", "numbers", "dates", "world", "step"].map((part) => require(`javascript/runtime/functions/${part}`)));
 const STATUSES = { SKIP_TRANSFORMATION: 1, ABORT_TRANSFORMATION: -1, ERROR_TRANSFORMATION: -2, CONTINUE_TRANSFORMATION: 0 };
 const SPARE_CELLS = 10; // Kettle's rows are longer than their fields
 const LONGEST_HOLD = 250; // milliseconds that a slow script's rows wait for more
 
-// These two write out a statement for each variable, as V8 is quick only with a global whose name is in the code.
+// These write out a statement for each variable or cell, as V8 is quick only where a line always does the same thing.
 const variable = (name) => `this[${JSON.stringify(name)}]`;
+
+function generated(converters, parameters, body) {
+  return host.compile(`(${converters.map((_, n) => `convert${n}`)}) => (${parameters}) => { ${body} }`, "generated")(...converters);
+}
 
 function binder(fields, converters) {
   const statements = fields.map(({ name, at }, n) => `${variable(name)} = convert${n}(columns[${at}][row]);`);
-  return host.compile(`(${fields.map((_, n) => `convert${n}`)}) => (columns, row) => { ${statements.join(" ")} }`, "binder")(...converters);
+  return generated(converters, "columns, row", statements.join(" "));
+}
+
+function rowMaker(converters) {
+  const cells = converters.map((_, n) => `convert${n}(columns[${n}][row]), `);
+  return generated(converters, "columns, row", `return [${cells.join("")}${"null, ".repeat(SPARE_CELLS)}];`);
 }
 
 function collector(outputs) {
-  const statements = outputs.map(({ name }, n) => {
-    const value = `(value = ${variable(name)}) !== void 0 || ${JSON.stringify(name)} in this ? convert${n}(value) : unset(${n})`;
-    return `columns[${n}][row] = ${value};`;
+  const statements = outputs.map(({ name, type }, n) => `value = ${variable(name)}; columns[${n}][row] = ${isCell(type)} ? value : convert${n}(value);`);
+  const converters = outputs.map(({ name, type }) => {
+    const convert = outputCell(type, name);
+    const unset = () => (type === "String" || type === "Boolean" ? null : fail(`The script has no variable ${name}.`));
+    return (value) => (value !== undefined || name in globalThis ? convert(value) : unset());
   });
-  const unset = (n) => (["String", "Boolean"].includes(outputs[n].type) ? null : fail(`The script has no variable ${outputs[n].name}.`));
-  const source = `(unset, ${outputs.map((_, n) => `convert${n}`)}) => (columns, row) => { let value; ${statements.join(" ")} }`;
-  return host.compile(source, "collector")(unset, ...outputs.map(({ name, type }) => naming(name, outputCell(type))));
+  return generated(converters, "columns, row, value", statements.join(" "));
 }
 
 class Runner {
@@ -38,7 +47,8 @@ class Runner {
     this.outbox = new Outbox([...outputs.map(({ type }) => type), ...(compatible ? visible.map(({ at }) => types[at]) : [])], plan.batchRows);
     this.step = host.state.scriptStep = new J.ScriptValuesMod(this);
     this.toJava = types.map(javaValue);
-    this.fromJava = types.map(rowCell);
+    this.fromJava = types.map((type, at) => rowCell(type, plan.inputFields[at].name));
+    this.makeRow = rowMaker(this.usesRow && !compatible ? types.map(wrappedValue) : this.toJava);
     this.outputToJava = outputs.map(({ type }) => javaValue(type));
     this.values = []; // in compatibility mode, each visible field's Value
     const shown = ({ at }, n) => (compatible ? (cell) => wrap((this.values[n] = this.valueOf(at, cell))) : fieldValue(types[at]));
@@ -51,14 +61,10 @@ class Runner {
   }
 
   bind(columns, at) {
-    if (this.usesRow || this.wholeRows) {
-      const row = (this.row = new Array(columns.length + SPARE_CELLS).fill(null));
-      for (let n = 0; n < columns.length; n++) row[n] = this.toJava[n](columns[n][at]);
-    }
-    if (this.usesRow) {
-      if (this.compatible) this.oldRow = J.Row.of(columns.map((cells, n) => this.valueOf(n, cells[at])));
-      globalThis.row = this.shownRow = this.compatible ? wrap(this.oldRow) : wrapArray(this.row, "Object");
-    }
+    if (this.usesRow && this.compatible) {
+      this.oldRow = J.Row.of(columns.map((cells, n) => this.valueOf(n, cells[at])));
+      globalThis.row = wrap(this.oldRow);
+    } else if (this.usesRow) globalThis.row = this.shownRow = asJavaArray(this.makeRow(columns, at), [], "Object");
     this.bindFields(columns, at);
     if (this.usesRowMeta) globalThis.rowMeta = this.step.shownInputMeta;
   }
@@ -87,7 +93,7 @@ class Runner {
     this.script();
     this.hasStatus ??= "trans_Status" in globalThis;
     const status = this.hasStatus ? J.toInt(Number(globalThis.trans_Status)) : 0;
-    if (status === 0) this.wholeRows ? this.putWholeRow(at) : this.putChanges(at);
+    if (status === 0) this.wholeRows ? this.putWholeRow(columns, at) : this.putChanges(at);
     return status;
   }
 
@@ -103,9 +109,9 @@ class Runner {
     outbox.added(at);
   }
 
-  putWholeRow(at) {
+  putWholeRow(columns, at) {
     const { outputs, types } = this;
-    const row = this.usesRow && !this.compatible ? toJava(this.shownRow, "Object[]") : this.row;
+    const row = this.shownRow ? toJava(this.shownRow, "Object[]") : this.makeRow(columns, at);
     const cells = outputs.map(() => []);
     this.collect(cells, 0);
     outputs.forEach((output, n) => (row[output.at] = this.outputToJava[n](cells[n][0])));

@@ -5,6 +5,7 @@ const { knock, window } = globalThis;
 delete globalThis.knock;
 delete globalThis.window;
 const { parse, stringify } = JSON;
+const { charCodeAt } = String.prototype;
 const TAG = "\0";
 const SEPARATOR = 0xffff;
 const SAFE = BigInt(Number.MAX_SAFE_INTEGER);
@@ -63,25 +64,37 @@ function block(Type, count) {
   return [new Type(bytes.buffer, start, count), [start, end]];
 }
 
-function numbers(Type, cells, convert) {
-  const [array, span] = block(Type, cells.length);
-  for (let row = 0; row < cells.length; row++) array[row] = convert(cells[row]);
+// One loop for each type of array, as V8 is quick only in a loop that sees one.
+function doubles(cells) {
+  const [array, span] = block(Float64Array, cells.length);
+  for (let row = 0; row < array.length; row++) array[row] = cells[row] ?? 0;
   return span;
+}
+
+function longs(cells) {
+  const [array, span] = block(BigInt64Array, cells.length);
+  for (let row = 0; row < array.length; row++) array[row] = BigInt(cells[row] ?? 0);
+  return span;
+}
+
+function flags(cells, wanted) {
+  const [array, span] = block(Uint8Array, cells.length);
+  for (let row = 0; row < array.length; row++) array[row] = (cells[row] ?? null) === wanted ? 1 : 0;
+  return span;
+}
+
+function hasBigint(cells) {
+  for (let row = 0; row < cells.length; row++) if (typeof cells[row] === "bigint") return true;
+  return false;
 }
 
 // Null if a cell holds the separator.
 function texts(cells) {
-  let size = cells.length - 1;
-  for (let row = 0; row < cells.length; row++) size += cells[row] == null ? 0 : cells[row].length;
-  const [array, span] = block(Uint16Array, size);
-  for (let row = 0, at = 0; row < cells.length; row++) {
-    if (row) array[at++] = SEPARATOR;
-    const text = cells[row] ?? "";
-    for (let i = 0, length = text.length; i < length; i++) {
-      if ((array[at++] = text.charCodeAt(i)) === SEPARATOR) return null;
-    }
-  }
-  return span;
+  const joined = cells.join(String.fromCharCode(SEPARATOR));
+  const [array, span] = block(Uint16Array, joined.length);
+  let separators = 0;
+  for (let at = 0; at < array.length; at++) if ((array[at] = charCodeAt.call(joined, at)) === SEPARATOR) separators++;
+  return separators < cells.length ? span : null;
 }
 
 const DTYPES = { Integer: "Int64", Date: "Int64", Number: "Float64", Boolean: "Boolean", Timestamp: "Int128", Binary: "Binary" };
@@ -92,12 +105,10 @@ function pack({ type, cells }) {
   if (dtype === "Binary" || !cells.length) data = null;
   else if (dtype === "String") [kind, data] = ["texts", texts(cells)];
   else if (dtype === "Int128") [kind, data] = ["bigints", texts(cells.map((cell) => `${cell ?? 0}`))];
-  else if (dtype === "Boolean") [kind, data] = ["flags", numbers(Uint8Array, cells, (cell) => (cell ? 1 : 0))];
-  else if (dtype === "Int64" && cells.some((cell) => typeof cell === "bigint")) {
-    [kind, data] = ["longs", numbers(BigInt64Array, cells, (cell) => BigInt(cell ?? 0))];
-  } else [kind, data] = ["doubles", numbers(Float64Array, cells, (cell) => cell ?? 0)];
+  else if (dtype === "Boolean") [kind, data] = ["flags", flags(cells, true)];
+  else [kind, data] = dtype === "Int64" && hasBigint(cells) ? ["longs", longs(cells)] : ["doubles", doubles(cells)];
   if (!data) return { [TAG]: "cells", dtype, cells };
-  const nulls = cells.some((cell) => cell == null) ? numbers(Uint8Array, cells, (cell) => (cell == null ? 1 : 0)) : null;
+  const nulls = cells.includes(null) || cells.includes(undefined) ? flags(cells, null) : null;
   return { [TAG]: kind, dtype, data, nulls };
 }
 
@@ -133,16 +144,17 @@ function text(from, to) {
 
 const view = (Type, [from, to]) => new Type(bytes.buffer, from, (to - from) / Type.BYTES_PER_ELEMENT);
 
-function cellsOf(array, convert) {
-  const cells = new Array(array.length).fill(null);
-  for (let row = 0; row < array.length; row++) cells[row] = convert(array[row]);
+function readDoubles(span) {
+  const array = view(Float64Array, span);
+  const cells = new Array(array.length);
+  for (let row = 0; row < array.length; row++) cells[row] = array[row];
   return cells;
 }
 
 const READERS = {
-  doubles: (span) => cellsOf(view(Float64Array, span), (cell) => cell),
-  longs: (span) => cellsOf(view(BigInt64Array, span), (cell) => (-SAFE <= cell && cell <= SAFE ? Number(cell) : cell)),
-  flags: (span) => cellsOf(view(Uint8Array, span), (cell) => cell === 1),
+  doubles: readDoubles,
+  longs: (span) => Array.from(view(BigInt64Array, span), (cell) => (-SAFE <= cell && cell <= SAFE ? Number(cell) : cell)),
+  flags: (span) => Array.from(view(Uint8Array, span), Boolean),
   texts: (span) => text(...span).split(String.fromCharCode(SEPARATOR)),
   bigints: (span) => READERS.texts(span).map(BigInt),
 };

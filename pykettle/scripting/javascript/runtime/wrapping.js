@@ -10,34 +10,63 @@ const wrappers = new Map();
 
 const isWrapped = (value) => typeof value === "object" && value !== null && value[JAVA] !== undefined;
 
-// `type` is what the value was declared as, if that is known.
-function wrap(value, type) {
-  if (value === null || value === undefined) return type === "void" ? undefined : null;
-  if (typeof value !== "object") {
-    if (type !== undefined && PRIMITIVES.has(type)) return typeof value === "bigint" ? Number(value) : value;
-    if (typeof value === "string") return new JavaString(value);
-    if (typeof value === "number") return new JavaDouble(value);
-    if (typeof value === "bigint") return new JavaLong(value);
-  } else if (Array.isArray(value) || value instanceof BigInt64Array) {
-    return scriptArrays.has(value) ? value : wrapArray(value, type?.endsWith("[]") ? type.slice(0, -2) : "Object");
+// The commonest wrappers have code of their own, which V8 can then specialise.
+class JavaString {
+  constructor(text) { this[JAVA] = text; }
+  [Symbol.toPrimitive]() { return this[JAVA]; }
+}
+
+class JavaDouble {
+  constructor(number) { this[JAVA] = number; }
+  [Symbol.toPrimitive](hint) { return hint === "string" ? this[JAVA].$toString() : this[JAVA]; }
+}
+
+// It may be given a number, as making a bigint is slow and seldom needed.
+class JavaLong {
+  #whole;
+  constructor(whole) { this.#whole = whole; }
+  get [JAVA]() { return BigInt(this.#whole); }
+  [Symbol.toPrimitive](hint) { return hint === "string" ? `${this.#whole}` : Number(this.#whole); }
+}
+
+class JavaDate {
+  constructor(date) { this[JAVA] = date; }
+}
+
+function wrap(value, element = "Object") {
+  if (typeof value === "string") return new JavaString(value);
+  if (typeof value === "number") return new JavaDouble(value);
+  if (typeof value === "bigint") return new JavaLong(value);
+  if (value === null || value === undefined) return null;
+  if (value.constructor === J.Date) return new JavaDate(value);
+  if (Array.isArray(value) || value instanceof BigInt64Array) {
+    return scriptArrays.has(value) ? value : refresh(asJavaArray(new Array(value.length), value, element));
   }
   const cls = J.classOf(value);
-  return cls ? new (wrapperOf(cls))(value) : value;
+  return cls ? new (wrappers.get(cls) ?? wrapperOf(cls))(value) : value;
 }
 
-// A plain array, since a proxy would be slow. What a script stores in it reaches Java when the array is passed back.
-function wrapArray(array, type) {
-  const wrapped = new Array(array.length);
-  wrapped[JAVA] = array;
-  wrapped[ELEMENT] = type;
-  return refresh(wrapped);
+// How a value is shown that Java has declared to be of this type.
+function showing(type) {
+  if (type === "void") return () => undefined;
+  if (PRIMITIVES.has(type)) return type === "long" ? Number : (value) => value;
+  const element = type.endsWith("[]") ? type.slice(0, -2) : "Object";
+  return (value) => wrap(value, element);
 }
 
-function refresh(wrapped) {
-  const array = wrapped[JAVA];
-  const type = wrapped[ELEMENT] === "Object" ? undefined : wrapped[ELEMENT];
-  for (let at = 0; at < array.length; at++) wrapped[at] = wrap(array[at], type);
-  return wrapped;
+// A Java array is shown as a plain one, since a proxy would be slow. What a script stores in it reaches Java when it
+// is passed back.
+function asJavaArray(shown, array, element) {
+  shown[JAVA] = array;
+  shown[ELEMENT] = element;
+  return shown;
+}
+
+function refresh(shown) {
+  const array = shown[JAVA];
+  const show = shown[ELEMENT] === "Object" || shown[ELEMENT] === "String" ? wrap : showing(shown[ELEMENT]);
+  for (let at = 0; at < array.length; at++) shown[at] = show(array[at]);
+  return shown;
 }
 
 // How a script reads the member `name` of an instance or, if `isStatic`, of the class: a property's descriptor.
@@ -45,13 +74,14 @@ function memberOf(cls, name, isStatic) {
   const { invoker, toJava } = require("javascript/runtime/calling");
   const find = (name) => J.members(cls, name).filter((member) => member.static || !isStatic);
   const target = (member, self) => (member.static ? cls : self[JAVA]);
-  const members = find(name.replace(/\$$/, ""));
+  name = name.replace(/\$$/, ""); // see replaceAll in rewriting.py
+  const members = find(name);
   const methods = members.filter((member) => member.params);
-  if (methods.length) return { value: invoker(cls, name.replace(/\$$/, ""), methods), writable: true };
+  if (methods.length) return { value: invoker(cls, name, methods), writable: true };
   if (members.length) {
     const [field] = members;
     return {
-      get() { return wrap(target(field, this)[field.key], field.returns); },
+      get() { return showing(field.returns)(target(field, this)[field.key]); },
       set(value) { target(field, this)[field.key] = toJava(value, field.returns); },
     };
   }
@@ -59,7 +89,7 @@ function memberOf(cls, name, isStatic) {
   const getter = [...find(`get${bean}`), ...find(`is${bean}`)].find((member) => member.params?.length === 0);
   if (!getter) return null;
   return {
-    get() { return wrap(target(getter, this)[getter.key](), getter.returns); },
+    get() { return showing(getter.returns)(target(getter, this)[getter.key]()); },
     set(value) { this[`set${bean}`](value); },
   };
 }
@@ -72,12 +102,8 @@ function surelyLacks(cls, name) {
 }
 
 // Members are looked up when they are first used, by a proxy at the end of the wrapper's chain of prototypes.
-function wrapperOf(cls) {
-  if (wrappers.has(cls)) return wrappers.get(cls);
-  function Wrapper(value) {
-    this[JAVA] = value;
-  }
-  const isList = cls.ancestors.has(J.List);
+function wrapperOf(cls, Wrapper = class { constructor(value) { this[JAVA] = value; } }) {
+  const isList = [...cls.ancestors].some((each) => each.javaName === "java.util.List");
   const learn = (name) => {
     const member = typeof name === "string" && memberOf(cls, name, false);
     return member && Object.defineProperty(Wrapper.prototype, name, { ...member, configurable: true });
@@ -96,17 +122,18 @@ function wrapperOf(cls) {
       return learn(name) ? Reflect.set(self, name, value) : Reflect.set(inherited, name, value, self);
     },
   });
-  Wrapper.prototype = Object.create(lookup, {
+  const own = {
     [JAVA]: { writable: true }, // so that storing it does not reach the proxy
     [Symbol.toPrimitive]: { value: primitiveOf(cls) },
     toJSON: { value() { return jsonOf(this[JAVA]); } },
-  });
+  };
+  Object.defineProperties(Wrapper.prototype, { ...own, ...Object.getOwnPropertyDescriptors(Wrapper.prototype) });
+  Object.setPrototypeOf(Wrapper.prototype, lookup);
   wrappers.set(cls, Wrapper);
   return Wrapper;
 }
 
 function primitiveOf(cls) {
-  if (cls === J.String) return function () { return this[JAVA]; };
   if (cls === J.Boolean) return function (hint) { return hint === "string" ? `${this[JAVA]}` : this[JAVA]; };
   if (!cls.ancestors.has(J.Number)) return function () { return this[JAVA].$toString(); };
   return function (hint) { return hint === "string" ? this[JAVA].$toString() : this[JAVA].$doubleValue(); };
@@ -120,5 +147,8 @@ function jsonOf(value) {
   return Object.fromEntries(Array.from(J.each(value.$entrySet()), (entry) => [J.text(entry.$getKey()), wrap(entry.$getValue())]));
 }
 
-Object.assign(exports, { JAVA, ELEMENT, PRIMITIVES, scriptArrays, isWrapped, wrap, wrapArray, refresh, memberOf });
-const [JavaString, JavaDouble, JavaLong] = [J.String, J.Double, J.Long].map(wrapperOf);
+wrapperOf(J.String, JavaString);
+wrapperOf(J.Double, JavaDouble);
+wrapperOf(J.Long, JavaLong);
+wrapperOf(J.Date, JavaDate);
+Object.assign(exports, { JAVA, ELEMENT, PRIMITIVES, JavaLong, scriptArrays, isWrapped, wrap, showing, asJavaArray, refresh, memberOf });

@@ -2,7 +2,7 @@
 const { J } = require("java/library/core");
 const { fail } = require("javascript/runtime/errors");
 const { wrap } = require("javascript/runtime/wrapping");
-const { counted, present, isDate, javaDate, locale } = require("javascript/runtime/functions/arguments");
+const { counted, present, isDate, javaDate, locale, hasRunsDefaults } = require("javascript/runtime/functions/arguments");
 
 // Calendar's fields
 const [YEAR, MONTH, WEEK, DAY, DAY_OF_YEAR, WEEKDAY, WEEKDAY_IN_MONTH, HOUR, MINUTE, SECOND, MILLI] = [1, 2, 3, 5, 6, 7, 8, 11, 12, 13, 14];
@@ -20,13 +20,16 @@ const isWorkingDay = (calendar) => calendar.$get(WEEKDAY) !== 1 && calendar.$get
 const wallTime = (millis) => millis + J.TimeZone.$getDefault().offsetAt(millis);
 
 const cachedFormat = J.cached((key, mask, language, zone) => {
-  if (mask === undefined) return J.create(J.SimpleDateFormat);
-  const format = J.create(J.SimpleDateFormat, `${mask}`, ...(language === undefined ? [] : [locale(`${language}`)]));
+  const format = new J.SimpleDateFormat(mask?.toString(), language === undefined ? undefined : locale(`${language}`));
   if (zone !== undefined) format.$setTimeZone(J.TimeZone.$getTimeZone(`${zone}`));
-  return format;
+  return { read: (text) => format.$parse(text), write: J.cached((time) => format.$format(new J.Date(time))) };
 });
-const format = (mask, language, zone) =>
-  cachedFormat(typeof mask === "string" && language === undefined ? mask : `\0${mask}\0${language}\0${zone}`, mask, language, zone);
+
+function format(mask, language, zone) {
+  const isUsual = typeof mask === "string" && language === undefined && hasRunsDefaults();
+  const key = isUsual ? mask : [mask, language, zone, J.Locale.$getDefault(), J.TimeZone.$getDefault()].map((each) => each?.$toString()).join("\0");
+  return cachedFormat(key, mask, language, zone);
+}
 
 function dateAdd(date, unit, amount) {
   const calendar = calendarAt(date);
@@ -62,7 +65,7 @@ function dateDiff(from, to, unit) {
 // As many days into next year as the date lies after the day and month ("01.07.") on which the fiscal year starts.
 function getFiscalDate(date, start) {
   const year = calendarAt(date).$get(YEAR);
-  const day = (text) => format("dd.MM.yyyy").$parse(text);
+  const day = (text) => format("dd.MM.yyyy").read(text);
   const days = Math.trunc((javaDate(date).time - day(`${start}${year}`).time) / MILLIS.d);
   return dateAdd(wrap(day(`01.01.${year + 1}`)), "d", days);
 }
@@ -94,7 +97,7 @@ Object.assign(
   }),
   counted([3], { dateAdd: present(dateAdd), dateDiff: present(dateDiff, NaN) }),
   counted([1, 2, 3, 4], {
-    date2str: present((date, mask, language, zone) => format(mask, language, zone).$format(javaDate(date))),
-    str2date: present((text, mask, language, zone) => wrap(format(mask, language, zone).$parse(`${text}`))),
+    date2str: present((date, mask, language, zone) => format(mask, language, zone).write(javaDate(date).time)),
+    str2date: present((text, mask, language, zone) => wrap(format(mask, language, zone).read(`${text}`))),
   }),
 );

@@ -1,14 +1,18 @@
 // Kettle's functions on numbers.
 const { J } = require("java/library/core");
 const { fail } = require("javascript/runtime/errors");
-const { counted, present, presentText, locale } = require("javascript/runtime/functions/arguments");
+const { counted, present, presentText, locale, hasRunsDefaults } = require("javascript/runtime/functions/arguments");
 
 const cachedFormat = J.cached((key, mask, language) => {
   if (mask === undefined) return J.create(J.DecimalFormat);
   return J.create(J.DecimalFormat, mask, ...(language ? [J.create(J.DecimalFormatSymbols, locale(language))] : []));
 });
-const format = (mask, language) =>
-  mask === undefined ? cachedFormat("\0") : language ? cachedFormat(`${mask}\0${language}`, `${mask}`, `${language}`) : cachedFormat(`${mask}`, `${mask}`);
+
+function format(mask, language) {
+  const isUsual = typeof mask === "string" && language === undefined && hasRunsDefaults();
+  return cachedFormat(isUsual ? mask : `${mask}\0${language}\0${J.Locale.$getDefault().name}`, mask?.toString(), language?.toString());
+}
+
 const isBadLocale = (language) => language !== undefined && `${language}`.length !== 2;
 const numeric = (body) => present((value) => body(Number(value)), NaN);
 

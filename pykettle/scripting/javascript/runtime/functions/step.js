@@ -20,15 +20,15 @@ Object.assign(
     getOutputRowMeta: () => step().shownOutputMeta,
   }),
   counted([1], {
-    createRowCopy: (size) => wrap(J.RowDataUtil.$createResizedCopy(toJava(globalThis.row, "Object[]"), Math.round(size)), "Object[]"),
+    createRowCopy: (size) => wrap(J.RowDataUtil.$createResizedCopy(toJava(globalThis.row, "Object[]"), Math.round(size))),
     putRow: (row) => step().$putRow(step().outputMeta, toJava(row, "Object[]")),
     getEnvironmentVar: (name) => step().$getVariable(`${name}`, ""),
     getProcessCount: (kind) => Number(step()[`$getLines${COUNTERS[`${kind}`.toLowerCase()]}`]?.() ?? 0),
   }),
   counted([1, 2], {
-    writeToLog(...values) {
-      const level = values.length > 1 ? LEVELS[`${values[0]}`.toLowerCase()] : "Debug";
-      if (level && values[0] != null && values.at(-1) !== null) step()[`$log${level}`](`${values.at(-1)}`);
+    writeToLog(first, message) {
+      const level = message === undefined ? "Debug" : LEVELS[`${first}`.toLowerCase()];
+      if (level && first != null && message !== null) step()[`$log${level}`](`${message ?? first}`);
     },
   }),
   counted([2], {

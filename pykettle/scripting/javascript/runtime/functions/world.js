@@ -6,7 +6,7 @@ const { javaRows } = require("javascript/runtime/cells");
 const { counted, present } = require("javascript/runtime/functions/arguments");
 
 const valid = (value) => (value == null ? fail(`An argument of the function is ${value}.`) : `${value}`);
-const action = (service) => (...texts) => void host.call(service, ...texts.map(valid));
+const action = (service, count = 1) => (...texts) => void host.call(service, ...texts.slice(0, count).map(valid));
 const transfer = (service) => (from, to, overwrite) => void host.call(service, valid(from), valid(to), Boolean(overwrite));
 // A missing file is no error.
 const fact = (name, ifMissing) => (path) => host.call("file_facts", valid(path))?.[name] ?? ifMissing;
@@ -27,15 +27,15 @@ Object.assign(
     execProcess: (command) => host.call("exec_process", valid(command)),
   }),
   counted([2], {
-    appendToFile: action("append_to_file"),
+    appendToFile: action("append_to_file", 2),
     getLastModifiedTime(path, mask) {
       const time = fact("modified", null)(path);
       return time === null ? null : J.create(J.SimpleDateFormat, `${mask ?? "yyyy-MM-dd"}`).$format(new J.Date(time));
     },
-    fireToDB: (connection, sql) => wrap(javaRows(host.call("query", `${connection}`, `${sql}`)), "Object[][]"),
+    fireToDB: (connection, sql) => wrap(javaRows(host.call("query", `${connection}`, `${sql}`)), "Object[]"),
     resolveIP: (name, kind) => host.call("resolve", `${name}`, `${kind}` === "IP"),
   }),
   counted([1, 2], { loadFileContent: present((path, charset) => host.call("read_text", `${path}`, `${charset ?? ""}`), null, 1) }),
   counted([3], { copyFile: transfer("copy_file"), moveFile: transfer("move_file") }),
-  counted([5], { sendMail: action("send_mail") }),
+  counted([5], { sendMail: action("send_mail", 5) }),
 );

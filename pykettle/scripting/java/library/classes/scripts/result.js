@@ -16,7 +16,7 @@ function batches(rows) {
     fields: meta.describe(),
     size: data.length,
     columns: meta.values.map((value, at) => {
-      const convert = rowCell(value.$getTypeDesc());
+      const convert = rowCell(value.$getTypeDesc(), value.$getName());
       return host.column(value.$getTypeDesc(), data.map((row) => convert(row[at] ?? null)));
     }),
   }));
