@@ -190,12 +190,13 @@ def test_long_sheets_survive_editing(lab, monkeypatch):
 
 def test_an_xls_workbook_keeps_its_formulas(plain_lab):
     book, path = xlwt.Workbook(), plain_lab.folder / "x.xls"
-    book.add_sheet("S")
+    book.add_sheet("S").header_str = b"Confidential"
     book.add_sheet("Sums").write(0, 1, xlwt.Formula("SUM(S!A1:A9)*1.25"))
     book.save(path)
     data = path.read_bytes()
     tokens = data[data.index(struct.pack("<d", 1.25)) - 16 :][:25]
     plain_lab.rows(grid("rows", "n Integer", 4), excel_writer(path, header=False))
     assert tokens in path.read_bytes() and xlrd.open_workbook(path).sheet_by_name("S").cell_value(0, 0) == 4
+    assert b"Confidential" in path.read_bytes()
     push = excel_writer(path, rowWritingMethod="push")
     assert "does not support pushing rows down" in plain_lab.failure(grid("rows", "a", "x"), push)

@@ -81,6 +81,7 @@ class Book:
         sheet.title, sheet.freeze_panes = name, original.freeze_panes
         for part in ("conditional_formatting", "data_validations", "auto_filter", "HeaderFooter", "_images"):
             setattr(sheet, part, copy(getattr(original, part)))
+        sheet.xls_parts = getattr(original, "xls_parts", {})
         return sheet
 
     def push_down(self, sheet: Sheet, row: int, count: int) -> None:

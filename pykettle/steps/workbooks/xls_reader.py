@@ -1,8 +1,6 @@
 """An .xls file in openpyxl's model, to be edited: values, formulas, styles, sizes, merged cells and frozen panes."""
 
 import io
-import struct
-from collections import defaultdict
 from copy import copy
 from typing import Any
 
@@ -11,22 +9,18 @@ from openpyxl import Workbook
 from openpyxl.styles import Alignment, Border, Color, Font, PatternFill, Protection, Side
 from openpyxl.utils import get_column_letter
 
-from pykettle.errors import Unsupported
+from pykettle.steps.workbooks.xls_records import hidden_records
 from pykettle.steps.workbooks.xls_styles import BORDERS, HORIZONTAL, SIDES, UNDERLINES, VERTICAL
-
-_START, _FORMULA, _CONTINUE, _DRAWING = 0x0809, 0x0006, 0x003C, 0x00EC
-_AFTER_FORMULA = {0x04BC, 0x0221, 0x0236, 0x0207}  # shared formula, array, table, the result's text
-_LINKS = {0x01AE, 0x0023, 0x0059, 0x005A, 0x0017, 0x0018}  # the workbooks, sheets and names that formulas refer to
 
 
 def read_xls(data: bytes, name: str) -> Any:
     book = xlrd.open_workbook(
         file_contents=data, logfile=io.StringIO(), formatting_info=True, on_demand=True, ignore_workbook_corruption=True
     )
-    links, formulas = _hidden_records(book, name)
+    hidden = hidden_records(book, name)
     model = Workbook()
     model.remove(model.active)
-    model.xls_links = links
+    model.xls_parts = hidden[book.base].parts
     model._colors = ["00{:02X}{:02X}{:02X}".format(*book.colour_map.get(at) or (0, 0, 0)) for at in range(64)]
     styles: dict[int, Any] = {}
 
@@ -61,32 +55,12 @@ def read_xls(data: bytes, name: str) -> Any:
                     cell = sheet.cell(row + 1, column + 1)
                     style(cell, each.xf_index)
                     cell._value, cell.data_type = _value(each, book.datemode)
-        for (row, column), records in formulas.get(book._sh_abs_posn[at], {}).items():
+        kept = hidden[book._sh_abs_posn[at]]
+        sheet.xls_parts = kept.parts
+        for (row, column), records in kept.formulas.items():
             cell = sheet.cell(row + 1, column + 1)
             cell._value, cell.data_type = records, "record"
     return model
-
-
-def _hidden_records(book: Any, name: str) -> tuple[bytes, dict[int, dict[tuple[int, int], bytes]]]:
-    """xlrd shows no formulas, so their records are kept as they are: the workbook's links, and each sheet's cells."""
-    links, formulas = bytearray(), defaultdict[int, dict[tuple[int, int], bytes]](dict)
-    at, sheet, cell, last = book.base, book.base, (0, 0), 0
-    while at + 4 <= book.base + book.stream_len:
-        kind, size = struct.unpack_from("<HH", book.mem, at)
-        record, last = bytes(book.mem[at : at + 4 + size]), last if kind == _CONTINUE else kind
-        if kind == _DRAWING or (kind == _FORMULA and book.biff_version < 80):
-            lost = "pictures, charts, comments or filters" if kind == _DRAWING else "formulas of Excel 95"
-            raise Unsupported(f"editing an .xls workbook that holds {lost}, as {name} does (an .xlsx one may)")
-        if kind == _START:
-            sheet = at
-        elif kind == _FORMULA:
-            formulas[sheet][cell := struct.unpack_from("<HH", record, 4)] = record
-        elif last in _AFTER_FORMULA:
-            formulas[sheet][cell] += record
-        elif last in _LINKS and sheet == book.base and book.biff_version >= 80:
-            links += record
-        at += len(record)
-    return bytes(links), formulas
 
 
 def _value(cell: Any, from_1904: int) -> tuple[Any, str]:

@@ -1,14 +1,13 @@
 """Writes openpyxl's model as an .xls file."""
 
 import io
-import struct
-from dataclasses import dataclass
 from typing import IO, Any
 
 import xlwt
 from openpyxl.utils import column_index_from_string, coordinate_to_tuple
 
 from pykettle.errors import KettleError, Unsupported
+from pykettle.steps.workbooks.xls_records import FormulaCell, put_back
 from pykettle.steps.workbooks.xls_styles import BORDERS, HORIZONTAL, SIDES, UNDERLINES, VERTICAL
 
 
@@ -34,30 +33,21 @@ def write_xls(model: Any, file: IO[bytes]) -> None:
             column.set_style(style(dimension))
         for (row, column), cell in sorted(source._cells.items()):
             _write_cell(sheet.row(row - 1), column - 1, cell, style(cell))
-    if links := getattr(model, "xls_links", b""):
-        if book._Workbook__sheet_refs:
-            raise Unsupported("adding formulas that name sheets to an .xls workbook that has such (an .xlsx one may)")
-        book._Workbook__all_links_rec = lambda: links
+    if "links" in getattr(model, "xls_parts", ()) and book._Workbook__sheet_refs:
+        raise Unsupported("adding formulas that name sheets to an .xls workbook that has such (an .xlsx one may)")
+    put_back(getattr(model, "xls_parts", {}), book)
     book.save(file)
-
-
-@dataclass
-class _Formula:
-    """A cell for xlwt, of the records that were read. Only its style has a new number."""
-
-    records: bytes
-    xf_idx: int
-
-    def get_biff_data(self) -> bytes:
-        return self.records[:8] + struct.pack("<H", self.xf_idx) + self.records[10:]
 
 
 def _set_up(source: Any, sheet: Any) -> None:
     sheet.visibility = ("visible", "hidden", "veryHidden").index(source.sheet_state)
     sheet.show_grid = source.sheet_view.showGridLines is not False
     sheet.header_str = sheet.footer_str = b""
+    parts = dict(getattr(source, "xls_parts", {}))
     if source.protection.sheet:
+        parts.pop("protection", None)
         sheet.protect, sheet.password = True, getattr(source, "plain_password", "")
+    put_back(parts, sheet)
     if source.freeze_panes:
         row, column = coordinate_to_tuple(source.freeze_panes)
         sheet.panes_frozen, sheet.horz_split_pos, sheet.vert_split_pos = True, row - 1, column - 1
@@ -81,7 +71,7 @@ def _write_cell(row: Any, column: int, cell: Any, style: Any) -> None:
         row.set_cell_blank(column, style)
     elif cell.data_type == "record":
         row.set_cell_blank(column, style)
-        row._Row__cells[column] = _Formula(value, row._Row__cells[column].xf_idx)
+        row._Row__cells[column] = FormulaCell(value, row._Row__cells[column].xf_idx)
     elif cell.data_type == "f":
         try:
             row.set_cell_formula(column, xlwt.Formula(value[1:]), style)
