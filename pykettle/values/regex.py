@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 __all__ = ["Flag", "Pattern", "java_regex", "matches_each", "quote", "quote_replacement"]
 
 _MARKS = r"[\x01-\x03]"
-_LONGEST_MATCH = 5  # seconds of backtracking in one text
+_LONGEST_MATCH = 2  # seconds of backtracking in one text
 
 
 class Pattern:

@@ -9,7 +9,8 @@ from typing import NoReturn, TypeAlias
 
 from pykettle.values.problems import BadValue
 
-DEEPEST = 100
+DEEPEST = 40
+LARGEST = 100_000  # elements, once the repetitions that must match are written out, as the engines do
 
 
 class Flag(IntFlag):
@@ -128,6 +129,8 @@ class Parser:
         self.tree = Group(self._choices())
         if self._peek():
             self._fail("a ) has no (")
+        if _size(self.tree) > LARGEST:
+            self._fail(f"with its repetitions it has more than {LARGEST} elements")
 
     def _fail(self, reason: str) -> NoReturn:
         raise BadValue(f"{self._pattern[:200]!r} is no regular expression: {reason}")
@@ -322,6 +325,12 @@ class Parser:
 def parse_tree(pattern: str) -> Node:
     """For the patterns of one element by which this package defines others."""
     return Parser(pattern).tree.choices[0][0]
+
+
+def _size(node: Node) -> int:
+    if isinstance(node, Repeat):
+        return max(node.least + (node.most != node.least), 1) * _size(node.node)
+    return sum(_size(each) for choice in node.choices for each in choice) or 1 if isinstance(node, Group) else 1
 
 
 def line_ends(unix: bool) -> Chars:

@@ -1,5 +1,7 @@
 import random
+import re
 from decimal import Decimal
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from pykettle import Status
 from pykettle.scripting.formula import Formula, FormulaSyntaxError, ResultField, decimals
 from pykettle.scripting.formula.cells import Column, Kind
-from pykettle.scripting.formula.library import FUNCTIONS
+from pykettle.scripting.formula.library import FUNCTIONS, TEXT
 from pykettle.values import Batch, Field, Layout, RowErrors, Type, parse_value
 from tests.kit import error_hop, grid, rows, step
 
@@ -93,11 +95,13 @@ WEEKDAY([d])&WEEKDAY([d];2)&WEEKDAY([d];3)&DAY([d]+1)&MONTH("3/4/21") → 76513
 DATE(2020;14;-1) → 2021-01-30
 DATE(1900;1;2)+0 → 1
 DATE(2020;2;29)&"" → Saturday, February 29, 2020
-TEXT(TIME(1;2;3);"d HH:mm:ss")&TEXT(NOW();" H")&DAY(TODAY())&DAY(YESTERDAY())&DAY(PREVWEEKDAY())&DAY(PREVWEEKDAY(2)) → 4 01:02:03 104313
+TEXT(TIME(1;2;3);"d HH:mm:ss")&TEXT(NOW();" H") → 4 01:02:03 10
+DAY(TODAY())&DAY(YESTERDAY())&DAY(PREVWEEKDAY())&DAY(PREVWEEKDAY(2)) → 4313
 MONTHEND("2023-02-03") → 2023-02-28
 DATEVALUE("Mar 4, 2021") → 2021-03-04
 TIMEVALUE("1:30 PM") → 13:30:00
-HOUR(DATETIMEVALUE("2020-01-02 03:04:05"))&DAY(PARSEDATE("05.01.2020";"dd.MM.yyyy"))&DAYS("2020-12-31";"2021-01-02") → 352
+HOUR(DATETIMEVALUE("2020-01-02 03:04:05"))&DAY(PARSEDATE("05.01.2020";"dd.MM.yyyy")) → 35
+DAYS("2020-12-31";"2021-01-02") → 2
 DATEDIF([d];"2021-02-28";"y")&DATEDIF("2020-01-31";"2020-03-29";"m")&DATEDIF("2020-03-01";[d];"d") → 12-1
 DATEDIF("2019-11-30";[d];"ym")&DATEDIF("2019-11-30";[d];"md")&DATEDIF("2019-11-30";[d];"yd") → 32891
 INDEX({1;"a"|2;[s]};2;2)&INDEX(CSVARRAY("a,,b");2)&ARRAYCONTAINS({1;2};"2") → a😀 BébTRUE
@@ -196,6 +200,39 @@ def test_any_arguments_give_a_value_or_an_error_of_the_row():
     assert values > 50
 
 
+def test_a_row_gives_the_same_in_a_batch_as_alone():
+    chance = random.Random(7)
+    choices = (
+        [0, 3, -7, 2**62],
+        [0.0, 0.1, -2.5, 1e20],
+        ["1.50", "-0.001", "9" * 40],
+        ["", "a b", "12", "2020-01-31", "true", "😀"],
+        [True, False],
+        [NOW, moment("1899-12-31 23:59:59")],
+        [None],
+        ["a"],
+    )
+    different = [[chance.choice([*values, None]) for values in choices] for _ in range(6)]
+    batch = Batch.from_rows(Layout(FIELDS), different * 7)
+    calls = ["{}+{}", "{}*{}", "{}/{}", "{}&{}", "{}<{}", "{}={}", "IF({};{};{})", "IFNA({};{})", "ISERR({})"]
+    calls += ["INT({})", "MOD({};{})", "MAX({};{})", "DAY({})"]
+    calls += ["LEFT({};{})", "FIND({};{})", "SUBSTITUTE({};{};{})", "TEXT({};{})"]
+
+    def formula(depth):
+        if not depth:
+            return chance.choice(VALUES[:6] * 3 + VALUES)
+        return "(" + chance.choice(calls).format(*(formula(chance.randrange(depth)) for _ in range(3))) + ")"
+
+    def shown(cells, row):
+        texts = TEXT(cells)
+        return texts.values(Kind.TEXT)[row], texts.failed[row]
+
+    for source in (formula(2) for _ in range(40)):
+        together = Formula(source).evaluate(batch, NOW)
+        for row in range(len(different)):
+            assert shown(together, row) == shown(Formula(source).evaluate(batch.slice(row, 1), NOW), 0), source
+
+
 def test_division_of_columns_is_exact():
     chance = random.Random(6)
     numbers = [
@@ -225,6 +262,12 @@ def test_step_converts_chains_and_replaces(lab):
     assert found == [(10, 2, 2.5, "10.0"), (-10, -2, 1.0, "-10.0"), (None, None, None, None)]
 
 
+@pytest.mark.parametrize(("declared", "expected"), [("String", "1"), ("Integer", "1.0")])
+def test_a_number_meets_a_mask_only_if_the_first_result_needed_converting(lab, declared, expected):
+    it = formulas(("x", "IFNA([s];1)", declared, "s"))
+    assert lab.rows(grid("in", "s", "a", None), it) == [("a",), (expected,)]
+
+
 def test_step_rejects_the_rows_that_fail(lab):
     steps = grid("in", "n Integer", 2, 0, 4), formulas(("x", "8/[n]", "Integer")), step("bad", "Dummy")
     outcome = lab.run(lab.transformation(*steps, step_error_handling=error_hop("it", "bad"))).check()
@@ -236,3 +279,9 @@ def test_step_rejects_the_rows_that_fail(lab):
 def test_a_choice_format_is_refused_before_the_run(lab):
     it = formulas(("x", 'MESSAGE("{0,choice,0#no|1#one}";[n])', "String"))
     assert lab.run(lab.transformation(grid("in", "n Integer", 1), it)).status is Status.UNSUPPORTED
+
+
+def test_the_manual_lists_every_function():
+    manual = (Path(__file__).parents[2] / "docs" / "formulas.md").read_text("utf-8")
+    listed = manual.partition("## Functions")[2].partition("These are all")[0]
+    assert set(re.findall(r"`(\w+)`", listed)) == set(filter(str.isupper, FUNCTIONS))

@@ -63,6 +63,13 @@ def test_what_java_refuses_is_refused(pattern):
         java_regex(pattern)
 
 
+def test_limits():
+    assert java_regex("(" * 40 + "a" + ")?+" * 40).matches(column("a")).to_list() == [True]
+    for pattern in ("((a{100}){100}){100}", "(" * 20 + "a" + ")+" * 20):
+        with pytest.raises(BadValue, match="more than 100000 elements"):
+            java_regex(pattern)
+
+
 def test_each_row_may_have_its_own_pattern():
     patterns = column(*(f"a{{{count}}}" for count in range(12)))
     assert matches_each(column(*["aa"] * 12), patterns).arg_true().to_list() == [2]

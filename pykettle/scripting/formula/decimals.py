@@ -8,21 +8,20 @@ from decimal import Decimal
 import polars as pl
 
 from pykettle.scripting.formula.cells import Column, Kind, require
-from pykettle.values import BadValue, Field, Type, arithmetic, convert
+from pykettle.values import BadValue, Field, Type, big_numbers, convert
 from pykettle.values.columns import only, wide
 from pykettle.values.compare import compare
-from pykettle.values.digits import plain
+from pykettle.values.digits import EXACT, plain
 from pykettle.values.text import map_rows, mended
 
 PLACES = 40  # of a quotient
 _RESULT_PLACES = 34
 _LARGEST_EXPONENT = 10_000
-_EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 _DECIMAL = Field("number", Type.BIGNUMBER)
 _OPERATORS = {
-    "+": (operator.add, arithmetic.add),
-    "-": (operator.sub, arithmetic.subtract),
-    "*": (operator.mul, arithmetic.multiply),
+    "+": (operator.add, big_numbers.add),
+    "-": (operator.sub, big_numbers.subtract),
+    "*": (operator.mul, big_numbers.product),
 }
 
 
@@ -65,7 +64,7 @@ def calculate(sign: str, a: Column, b: Column) -> Column:
     plainly, exactly = _OPERATORS[sign]
     if a.kind is b.kind is Kind.LONG and (plainly(as_doubles(a), as_doubles(b)).abs() < 9e18).all():
         return Column(Kind.LONG, plainly(a.values, b.values))
-    return Column(Kind.DECIMAL, exactly(as_decimals(a), as_decimals(b), Type.BIGNUMBER))
+    return Column(Kind.DECIMAL, exactly(as_decimals(a), as_decimals(b)))
 
 
 def divide(a: Column, b: Column) -> Column:
@@ -93,8 +92,8 @@ def quotient(a: Column, b: Column) -> pl.Series:
 
 
 def exact_quotient(a: Decimal, b: Decimal) -> Decimal:
-    halves = _EXACT.divide_int(_EXACT.scaleb(a, PLACES + 1), b)
-    return _EXACT.scaleb(halves, -PLACES - 1).quantize(Decimal(f"1e-{PLACES}"), decimal.ROUND_HALF_UP, _EXACT)
+    halves = EXACT.divide_int(EXACT.scaleb(a, PLACES + 1), b)
+    return EXACT.scaleb(halves, -PLACES - 1).quantize(Decimal(f"1e-{PLACES}"), decimal.ROUND_HALF_UP, EXACT)
 
 
 def modulo(a: Column, b: Column) -> Column:
@@ -108,8 +107,8 @@ def modulo(a: Column, b: Column) -> Column:
 
 
 def _floor_quotient(a: Decimal, b: Decimal) -> Decimal:
-    times, rest = _EXACT.divmod(a, b)
-    return _EXACT.subtract(times, bool(rest) and (rest < 0) != (b < 0))
+    times, rest = EXACT.divmod(a, b)
+    return EXACT.subtract(times, bool(rest) and (rest < 0) != (b < 0))
 
 
 def _in_one_unit(a: Column, b: Column) -> tuple[pl.Series, pl.Series]:
@@ -143,7 +142,7 @@ def floor(numbers: Column) -> Column:
         return Column(Kind.LONG, longs)
 
     def exact(text: str) -> str:
-        number = Decimal(text) if text[0] == "-" else _EXACT.add(Decimal(text), Decimal("5e-39"))
+        number = Decimal(text) if text[0] == "-" else EXACT.add(Decimal(text), Decimal("5e-39"))
         return plain(number.to_integral_value(decimal.ROUND_FLOOR))
 
     return narrowed(mended(longs.cast(pl.String), as_decimals(numbers), doubtful, exact))
@@ -171,7 +170,7 @@ def tuned(decimals: pl.Series) -> pl.Series:
 
 
 def _tuned(text: str) -> str:
-    size = _EXACT.add(Decimal(text).copy_abs(), Decimal("5e-35"))
+    size = EXACT.add(Decimal(text).copy_abs(), Decimal("5e-35"))
     rounding = decimal.ROUND_UP if text[0] == "-" else decimal.ROUND_DOWN
-    size = size.quantize(Decimal(f"1e-{_RESULT_PLACES}"), rounding, _EXACT)
+    size = size.quantize(Decimal(f"1e-{_RESULT_PLACES}"), rounding, EXACT)
     return "-" * (text[0] == "-") + plain(size).rstrip("0").rstrip(".")

@@ -8,7 +8,7 @@ import polars as pl
 from pykettle.scripting.formula.cells import Cells, Column, Kind, compute, pick
 from pykettle.scripting.formula.library import ANY, INTEGER, LOGICAL, NUMBER, TEXT, Context, function, special
 from pykettle.scripting.formula.operators import comparison, whole
-from pykettle.values import Batch, Type
+from pykettle.values import Batch, Layout, Type
 
 _FIELD_KINDS = {
     Type.STRING: Kind.TEXT,
@@ -27,7 +27,11 @@ def field_cells(batch: Batch, name: str) -> Cells:
         return Cells.error(f"there is no field {name!r}")
     if not (kind := _FIELD_KINDS.get(batch.layout[name].type)):
         return Cells(1)
-    return Cells(batch.size, {kind: batch.column(name, kind.type)}, is_field=True)
+    layout = Layout([batch.layout[name]])  # a lazy value that does not convert is an error like any other
+    raw = Cells.of(kind, batch.raw(name))
+    cells = compute(lambda raw: Column(kind, Batch.of(layout, [raw.values]).column(0, kind.type)), raw)
+    cells.is_field = True
+    return cells
 
 
 def truth(value: bool) -> Cells:

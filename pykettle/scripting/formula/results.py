@@ -21,8 +21,8 @@ class ResultField:
     def column(self, cells: Cells) -> pl.Series:
         """Raises RowErrors."""
         if self._first is None and not cells.failed[0]:
-            found = (kind.type for kind, values in cells.columns.items() if values[0] is not None)
-            self._first = next(found, Type.STRING)
+            first = next((kind.type for kind, values in cells.columns.items() if values[0] is not None), Type.STRING)
+            self._first = Type.BIGNUMBER if first.is_numeric else first
             if self._first in (Type.BOOLEAN, Type.BINARY) and self._first is not self._declared:
                 raise KettleError(
                     f"field {self._field.name!r} must be a {self._first.value}, as {self._source} gives one"
@@ -44,7 +44,7 @@ class ResultField:
             if (quickly := _without_decimals(column, target)) is not None:
                 return quickly
             kind, values = column = Column(Kind.DECIMAL, decimals.tuned(decimals.as_decimals(column)))
-        if target is Type.STRING and Type.STRING in (self._first, kind.type):
+        if target is Type.STRING and self._first is self._declared:
             return to_string(column)
         return convert(values, Field(self._field.name, kind.type), target)
 

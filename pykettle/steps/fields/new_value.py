@@ -13,7 +13,7 @@ class NewValue(Settings):
     set_empty_string: bool = setting("set_empty_string", inject=("SET_EMPTY_STRING", "EMPTY_STRING"))
 
     def column(self, field: Field, wanted: pl.Series) -> pl.Series:
-        """The value in every row, read with the field's own mask if it has none. Only the rows that want it can fail."""
+        """The value in every row, read with its mask or else the field's. Only the rows that want it can fail."""
         value = None
         try:
             text = "" if self.set_empty_string else self.value

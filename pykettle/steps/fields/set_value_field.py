@@ -30,7 +30,8 @@ class SetValueField(MapStep):
             target, source = incoming[line.target], incoming[line.source]
             if target.type is not source.type:
                 raise KettleError(
-                    f"{target.type.value} field {target.name!r} cannot be set to {source.type.value} field {source.name!r}"
+                    f"{target.type.value} field {target.name!r} "
+                    f"cannot be set to {source.type.value} field {source.name!r}"
                 )
 
     def apply(self, batch: Batch) -> Batch:
