@@ -7,7 +7,7 @@ from typing import Any
 from pykettle.engine.component import Component
 from pykettle.values.date_mask import compile_date_mask
 from pykettle.values.locales import java_locale
-from pykettle.values.zones import Period, java_zone
+from pykettle.values.zones import Period, java_zone, zone_names
 
 
 def zone(component: Component, id: str) -> dict[str, Any]:
@@ -19,8 +19,9 @@ def periods(component: Component, id: str, first: int, last: int) -> list[Period
     return java_zone(id).transitions(first, last)
 
 
-def zone_names(component: Component, id: str, locale: str, long: bool) -> list[str]:
-    return java_zone(id).names(java_locale(locale), long)
+def names_of_zone(component: Component, id: str, locale: str, long: bool) -> list[str]:
+    """In winter and in summer."""
+    return zone_names(id, java_locale(locale))[not long :: 2]
 
 
 def date_mask(component: Component, pattern: str, locale: str) -> dict[str, Any]:

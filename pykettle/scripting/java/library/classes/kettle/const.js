@@ -59,6 +59,7 @@ define("org.pentaho.di.core.Const", class {
     for (const matcher = text && J.Pattern.$compile(regex).$matcher(text); text && matcher.$find(); ) count++;
     return count;
   }
+  static "byte[] createByteArray(int)"(size) { return new Int8Array(size); }
   static "String filenameOnly(String)"(path) { return path && path.slice(path.lastIndexOf("/") + 1); }
   static "String escapeXML(String); String escapeXml(String)" = escaping("$escapeXml");
   static "String unEscapeXml(String)" = escaping("$unescapeXml");
@@ -84,6 +85,10 @@ define("org.pentaho.di.core.util.Utils", class {
 define("org.pentaho.di.core.util.StringUtil", class {
   static "String EMPTY_STRING" = "";
   static "boolean isEmpty(CharSequence)" = isEmpty;
+  static "String generateRandomString(int, String, String, boolean)"(size, prefix, suffix, upper) {
+    const text = (prefix ?? "") + J.RandomStringUtils.$random(size, "abcdefghijklmnopqrstuvwxyz") + (suffix ?? "");
+    return upper ? text.toUpperCase() : text;
+  }
   static "String initCap(String)"(text) { return text?.$trim() ? text.replace(/(?<=^| )./gs, (unit) => unit.toUpperCase()) : ""; }
 });
 

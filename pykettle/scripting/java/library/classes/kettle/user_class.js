@@ -43,9 +43,9 @@ define("org.pentaho.di.trans.steps.userdefinedjavaclass.TransformClassBase.Field
 
 define("org.pentaho.di.trans.steps.userdefinedjavaclass.UserDefinedJavaClassData implements StepDataInterface", class {
   get "RowMeta inputRowMeta"() { return (this.incoming ??= running().source(null).layout()); }
-  set $inputRowMeta(rowMeta) { this.incoming = rowMeta; }
+  set "RowMeta inputRowMeta"(rowMeta) { this.incoming = rowMeta; }
   get "RowMeta outputRowMeta"() { return (this.outgoing ??= running().withOwnFields(this.$inputRowMeta.$clone())); }
-  set $outputRowMeta(rowMeta) { this.outgoing = rowMeta; }
+  set "RowMeta outputRowMeta"(rowMeta) { this.outgoing = rowMeta; }
   get "Map parameterMap"() {
     if (!this.parameters) {
       this.parameters = new J.LinkedHashMap();
@@ -96,11 +96,14 @@ function tagged(kind, tag, find) {
 }
 
 define("org.pentaho.di.trans.steps.userdefinedjavaclass.TransformClassBase; new()", class extends J.UserDefinedJavaClass {
-  "boolean first" = true;
-  "boolean updateRowMeta" = true;
-  "UserDefinedJavaClass parent" = new J.UserDefinedJavaClass();
-  "UserDefinedJavaClassMeta meta" = new J.UserDefinedJavaClassMeta();
-  "UserDefinedJavaClassData data" = running().data;
+  // These two lines only declare the fields that follow.
+  get "boolean first; boolean updateRowMeta"() {}
+  get "UserDefinedJavaClass parent; UserDefinedJavaClassMeta meta; UserDefinedJavaClassData data"() {}
+  $first = true;
+  $updateRowMeta = true;
+  $parent = new J.UserDefinedJavaClass();
+  $meta = new J.UserDefinedJavaClassMeta();
+  $data = running().data;
   helpers = [new Map(), new Map(), new Map()];
 
   static "void getFields(boolean, RowMeta, String, RowMeta[], StepMeta, VariableSpace, List)"(clears, rowMeta) {

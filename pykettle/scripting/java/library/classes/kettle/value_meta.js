@@ -54,7 +54,7 @@ define("org.pentaho.di.core.row.ValueMeta = org.pentaho.di.core.row.ValueMetaInt
     const type = new.target.type ?? TYPES[more.length % 2 ? more.shift() : 0];
     this.describe({ name, type, ...(more.length && { length: more[0], precision: more[1] }) });
   }
-  static of(field) { return new J.ValueMeta().describe(field); }
+  static of(field) { return new (J[`ValueMeta${field.type}`] ?? J.ValueMeta)().describe(field); }
   describe(changes) {
     this.field = { ...this.field, ...changes };
     [this.fromCell, this.cellOf] = cellsOf(this.field.type);

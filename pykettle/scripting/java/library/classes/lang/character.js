@@ -12,6 +12,7 @@ define("java.lang.Character implements Comparable, Serializable; new(char)", cla
   constructor(value) { this.value = value; }
   static shared = new Array(128);
   static box(value) { return value > 127 ? new this(value) : (this.shared[value] ??= new this(value)); }
+  static "Class TYPE" = J.Class.named("char");
   static "char MIN_VALUE" = 0;
   static "char MAX_VALUE" = 65535;
   static "int MAX_RADIX" = 36;

@@ -60,6 +60,7 @@ define("java.lang.Number implements Serializable", class {
 });
 
 define("java.lang.Long implements Comparable", class extends J.Number {
+  static "Class TYPE" = J.Class.named("long");
   static "long MIN_VALUE" = LEAST;
   static "long MAX_VALUE" = GREATEST;
   static "Long new(long|String); Long valueOf(long|String); Long valueOf(String, int); long parseLong(String, int?)"(value, radix = 10) {
@@ -84,6 +85,7 @@ define("java.lang.Long implements Comparable", class extends J.Number {
 }, BigInt.prototype);
 
 define("java.lang.Double implements Comparable", class extends J.Number {
+  static "Class TYPE" = J.Class.named("double");
   static "double MIN_VALUE" = Number.MIN_VALUE;
   static "double MAX_VALUE" = Number.MAX_VALUE;
   static "double NaN" = NaN;
@@ -143,6 +145,7 @@ define("pykettle.Box implements Comparable", class extends J.Number {
 });
 
 define("java.lang.Integer; new(int|String)", class extends J.Box {
+  static "Class TYPE" = J.Class.named("int");
   static shared = new Array(256);
   static "int SIZE" = 32;
   static "int MIN_VALUE" = -2147483648;
@@ -174,6 +177,7 @@ define("java.lang.Short; new(short|String)", class extends J.Box {
 });
 
 define("java.lang.Byte; new(byte|String)", class extends J.Box {
+  static "Class TYPE" = J.Class.named("byte");
   static shared = new Array(256);
   static "int SIZE" = 8;
   static "byte MIN_VALUE" = -128;

@@ -32,6 +32,16 @@ define("java.lang.Class", class {
   }
 });
 
+J.ARRAYS = {
+  ...{ byte: Int8Array, short: Int16Array, char: Uint16Array, int: Int32Array, long: BigInt64Array },
+  ...{ float: Float32Array, double: Float64Array, other: Array },
+};
+
+define("java.lang.reflect.Array as ReflectedArray", class {
+  static "Object newInstance(Class, int)"({ name }, size) { return J.ARRAYS[name] ? new J.ARRAYS[name](size) : new Array(size).fill(null); }
+  static "int getLength(Object)"(array) { return array.length; }
+});
+
 define("interface java.io.Serializable", class {});
 define("interface java.lang.Cloneable", class {});
 

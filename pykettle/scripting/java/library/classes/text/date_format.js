@@ -39,7 +39,7 @@ define("java.text.DateFormat", class extends J.Format {
   static "DateFormat getDateTimeInstance(); DateFormat getDateTimeInstance(int, int, Locale?)"(date = 2, time = 2, locale) {
     return styled(date, time, locale);
   }
-  "String format(Object)"(date) {
+  "String format(Date|Object)"(date) {
     const time = date instanceof J.Date ? date.time : J.isInstance(J.present(date), J.Number) ? Number(date.$longValue()) : null;
     return this.write(time ?? fail("IllegalArgumentException", "Cannot format given Object as a Date"));
   }

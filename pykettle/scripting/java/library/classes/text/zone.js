@@ -41,7 +41,7 @@ define("java.util.TimeZone = java.util.SimpleTimeZone", class {
   "boolean useDaylightTime()"() { return this.saving > 0; }
   "boolean inDaylightTime(Date)"(date) { return this.savingAt(date.time) > 0; }
   "String getDisplayName(); String getDisplayName(boolean, int, Locale?)"(summer = false, long = 1, locale = J.Locale.$getDefault()) {
-    const names = J.recall("dates.zone_names", [this.id, locale.name, long === 1]);
+    const names = J.recall("dates.names_of_zone", [this.id, locale.name, long === 1]);
     return names[Number(summer)] ?? `GMT${J.TimeZone.offsetText(this.standard + summer * this.saving, ":")}`;
   }
   "ZoneId toZoneId()"() { return new J.ZoneId(this); }
