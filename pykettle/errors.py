@@ -32,6 +32,11 @@ class Refusal:
     feature: str
     where: str = ""
 
+    @property
+    def topic(self) -> str:
+        """The feature without its particulars, which follow ", in " or a full stop."""
+        return self.feature.partition(", in ")[0].partition(". ")[0]
+
     def __str__(self) -> str:
         return f"{self.where}{self.where and ': '}pykettle does not support {self.feature}"
 

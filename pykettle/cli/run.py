@@ -2,9 +2,11 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from pykettle.api import Level, load
+from pykettle.api import Flow, Level, load
 from pykettle.cli.console import Console, load_failure_status, run_to_end
 from pykettle.errors import LoadError
 
@@ -21,6 +23,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
     levels = "Nothing, Error, Minimal, Basic (the default), Detailed, Debug or Rowlevel"
     parser.add_argument("--level", type=Level, default=Level.BASIC, help=levels)
     parser.add_argument("--capture", type=Path, metavar="FILE", help="write the rows of each step to a JSON file")
+    parser.add_argument(
+        "--report", type=Path, metavar="FILE", help="write a page that draws the run, with rows and times"
+    )
 
 
 def assignment(text: str) -> tuple[str, str]:
@@ -40,7 +45,8 @@ def execute(arguments: argparse.Namespace) -> int:
         if ignored := flow.params.keys() - {parameter.name for parameter in flow.definition.parameters}:
             print(f"pykettle: ignored, as no such parameter is declared: {', '.join(sorted(ignored))}", file=sys.stderr)
         capture = bool(arguments.capture) and flow.definition.kind == "transformation"
-        outcome = run_to_end(flow, Console.for_output(), arguments.arguments, capture)
+        with _reporting(flow, arguments.report):
+            outcome = run_to_end(flow, Console.for_output(), arguments.arguments, capture)
     except LoadError as error:
         print(f"pykettle: {error}", file=sys.stderr)
         return load_failure_status(is_job=not arguments.file.lower().endswith(".ktr"))
@@ -49,3 +55,17 @@ def execute(arguments: argparse.Namespace) -> int:
 
         write_capture(outcome, flow.definition.path.stem, arguments.capture)
     return outcome.status
+
+
+@contextmanager
+def _reporting(flow: Flow, page: Path | None) -> Iterator[None]:
+    if not page:
+        yield
+        return
+    from pykettle.migrate.progress import Progress
+    from pykettle.migrate.site import run_page
+
+    flow.options.hooks.append(progress := Progress())
+    with page.open("w", encoding="utf-8") as file:  # now, so that a wrong path shows before a long run
+        yield
+        file.write(run_page(progress))

@@ -1,0 +1,1 @@
+"""Looking at Kettle files without running them: check, graph, report and convert."""

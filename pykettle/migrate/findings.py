@@ -1,0 +1,187 @@
+"""What `check` finds in one file."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from pykettle.db.connection import UndefinedConnection, resolve
+from pykettle.engine import Step
+from pykettle.engine.component import Component
+from pykettle.engine.preflight import refusals_of
+from pykettle.engine.scope import Scope
+from pykettle.engine.variables import unresolved
+from pykettle.errors import KettleError, Unsupported, explain
+from pykettle.files.paths import UnmappedPath
+from pykettle.migrate.stated import passwords_in
+from pykettle.migrate.survey import survey
+from pykettle.migrate.unrecognised import unrecognised_settings
+from pykettle.model.settings import Settings
+from pykettle.values import MissingField
+
+Kind = Literal[
+    "unreadable",
+    "unsupported",
+    "unrecognised-setting",
+    "missing-child",
+    "missing-connection",
+    "unmapped-path",
+    "unset-variable",
+    "stored-password",
+    "likely-bug",
+]
+_SET_BY_SCRIPT = re.compile(r"""set(?:Variable|EnvironmentVar|Property)\s*\(\s*["']([^"']+)["']""")
+_NEEDS_ORDER = ("MergeJoin", "MergeRows", "MultiwayMergeJoin", "SortedMerge", "Unique")
+_MAY_GIVE_ORDER = ("SortRows", "MappingInput", "RowsFromResult", "Mapping", "SimpleMapping", "DataGrid", "RowGenerator")
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    feature: str  # the same wherever the same thing is found, so that findings can be counted
+    where: str
+    message: str
+
+
+@dataclass
+class Examined:
+    path: Path
+    findings: list[Finding] = field(default_factory=list)
+    children: dict[Path, str] = field(default_factory=dict)  # each with where it is called
+    variables_set: set[str] = field(default_factory=set)
+    variables_wanted: dict[str, str] = field(default_factory=dict)  # each with where it is used
+    description: Any = None  # what the caller's `describe` made of it
+
+    @property
+    def supported(self) -> bool:
+        return not any(finding.kind in ("unsupported", "unreadable") for finding in self.findings)
+
+
+def examine(path: Path, describe: Callable[[Scope], Any] | None = None) -> Examined:
+    """Whatever is in the file, this gives findings and does not raise."""
+    examined = Examined(path)
+
+    def look(scope: Scope) -> None:
+        _examine(scope, examined)
+        examined.description = describe and describe(scope)
+
+    try:
+        survey(path, look)
+    except Unsupported as error:
+        examined.findings += [Finding("unsupported", each.topic, each.where, str(each)) for each in error.refusals]
+    except Exception as error:
+        examined.findings.append(Finding("unreadable", "a file that cannot be read", "", explain(error)))
+    return examined
+
+
+def _examine(scope: Scope, examined: Examined) -> None:
+    findings: list[Finding] = []
+    for connection in scope.definition.connections:
+        findings += _stored_passwords(connection, f"connection [{connection.name}]")
+    for parameter in scope.definition.parameters:
+        findings += _stored_passwords(parameter, f"parameter [{parameter.name}]")
+    for component in scope.components():
+        if isinstance(component, Step) and component.copy_number:
+            continue
+        where = f"{component.kind} [{component.name}]"
+        for refusal in refusals_of(component):
+            findings.append(
+                Finding("unsupported", refusal.topic, where, f"pykettle does not support {refusal.feature}")
+            )
+        for tag in unrecognised_settings(component.node, type(component)):
+            message = f"pykettle does not read the setting <{tag}>; if Kettle 9.3 does, the results may differ"
+            findings.append(Finding("unrecognised-setting", f"{component.node.type} <{tag}>", where, message))
+        findings += _stored_passwords(component.written, where)
+        findings += _missing_children(component, where, examined)
+        findings += _missing_connections(component, where)
+        findings += _unmapped_paths(component, where)
+        findings += _likely_bugs(component, where) if isinstance(component, Step) else ()
+        sets, wanted = variables_in(component)
+        examined.variables_set |= sets
+        examined.variables_wanted = dict.fromkeys(wanted, where) | examined.variables_wanted
+    hide = scope.log.secrets.hide
+    examined.findings += dict.fromkeys(Finding(f.kind, hide(f.feature), f.where, hide(f.message)) for f in findings)
+
+
+def _stored_passwords(settings: Settings, where: str) -> Iterator[Finding]:
+    if any(passwords_in(settings)):
+        yield Finding(
+            "stored-password",
+            "a stored password",
+            where,
+            "a password is stored in the file, where anyone can decode it",
+        )
+
+
+def _missing_children(component: Component, where: str, examined: Examined) -> Iterator[Finding]:
+    for reference in component.children():
+        if not unresolved(str(reference)):
+            try:
+                examined.children.setdefault(reference.find(component.scope), where)
+            except UnmappedPath as error:
+                yield Finding("unmapped-path", error.prefix, where, str(error))
+            except KettleError as error:
+                yield Finding("missing-child", str(reference), where, str(error))
+
+
+def _missing_connections(component: Component, where: str) -> Iterator[Finding]:
+    for name in component.with_role("connection"):
+        try:
+            if not unresolved(name):
+                resolve(component, name)
+        except UndefinedConnection as error:
+            yield Finding("missing-connection", name, where, str(error))
+        except KettleError:
+            continue  # it is unsupported, or has variables that only a run sets
+
+
+def _unmapped_paths(component: Component, where: str) -> Iterator[Finding]:
+    for name in (*component.with_role("reads_file"), *component.with_role("writes_file")):
+        try:
+            component.path(name)
+        except UnmappedPath as error:
+            yield Finding("unmapped-path", error.prefix, where, str(error))
+        except KettleError:
+            continue  # a remote path is not looked at
+
+
+def variables_in(component: Component) -> tuple[set[str], list[str]]:
+    """The variables that a step or an entry sets, and those that it or its connections use and that have no value."""
+    names = {name.lower() for name in component.with_role("connection")}
+    connections = [each for each in component.scope.definition.connections if each.name.lower() in names]
+    sets, used = set(component.scope.parameters), list[str]()
+    for declared, value in (pair for settings in (component.written, *connections) for pair in settings.walk()):
+        if not isinstance(value, str):
+            continue
+        if declared.role == "sets_variable":
+            sets.add(value)
+        elif declared.role == "script":
+            sets.update(_SET_BY_SCRIPT.findall(value))
+        elif (declared.variables or declared.role == "sql") and ("${" in value or "%%" in value):
+            used += (name for name in unresolved(value) if re.fullmatch(r"(?!Internal\.)[\w.-]+", name))
+    return sets, [name for name in used if name not in component.variables]
+
+
+def _likely_bugs(step: Step, where: str) -> Iterator[Finding]:
+    with suppress(KettleError, RecursionError):  # the fields are not known without a run, or the hops form a loop
+        incoming = step.input.declared_layout()
+        for name in step.with_role("input_field") if step.input else ():
+            if name not in incoming and not unresolved(name):
+                message = str(MissingField(name, incoming))
+                yield Finding("likely-bug", "a field that no earlier step provides", where, message)
+    if step.node.type in _NEEDS_ORDER:
+        for channel in step.channels_in():
+            if not _may_be_sorted(channel.source):
+                message = f"it needs sorted rows, and nothing sorts those from [{channel.source.name}]"
+                yield Finding("likely-bug", f"{step.node.type} on unsorted input", where, message)
+
+
+def _may_be_sorted(last: Step) -> bool:
+    upstream = [last]
+    for step in upstream:
+        if step.node.type in _MAY_GIVE_ORDER or any(re.search(r"(?i)order\s+by", sql) for sql in step.with_role("sql")):
+            return True
+        upstream += {channel.source for channel in step.channels_in()} - set(upstream)
+    return False

@@ -1,0 +1,74 @@
+"""What a file really states in a group of settings, and which of that is a password."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from pykettle.engine.log import Secrets
+from pykettle.engine.variables import unresolved
+from pykettle.errors import KettleError
+from pykettle.model.definition import Definition
+from pykettle.model.passwords import PREFIX, decrypt
+from pykettle.model.settings import Setting, Settings
+
+_NAMES_A_PASSWORD = re.compile(r"passw(or)?d|pwd|(\b|_)pass(\b|_)|secret|api_?key|senha|密码", re.IGNORECASE)
+
+
+def stated(settings: Settings) -> dict[str, Any]:
+    """The settings that differ from their defaults."""
+    values = ((name, _plain(getattr(settings, name), each), each.default) for name, each in settings.declared.items())
+    return {name: value for name, value, default in values if not _same(value, default)}
+
+
+def password_settings(settings: Settings) -> dict[str, str]:
+    """Those that hold a password, each with a word for its purpose.
+
+    Besides the declared ones: any text that Kettle has encrypted, and the value in a line such as DB_PASSWORD = ...
+    """
+    texts = {name: value for name, value in stated(settings).items() if isinstance(value, str)}
+    label = next(iter(texts.values()), "")
+    found = {}
+    for name, text in texts.items():
+        if unresolved(text):
+            continue
+        if name in ("value", "default") and text is not label and _NAMES_A_PASSWORD.search(label):
+            found[name] = label
+        elif settings.declared[name].role == "password" or re.fullmatch(f"{PREFIX}[0-9a-f]+", text):
+            found[name] = name
+    return found
+
+
+def passwords_in(settings: Settings) -> Iterator[str]:
+    """The passwords in these settings and their groups, as stored and as they really are."""
+    for name in password_settings(settings):
+        yield getattr(settings, name)
+        with suppress(KettleError):
+            yield decrypt(getattr(settings, name))
+    for name, declared in settings.declared.items():
+        if declared.is_group and (value := getattr(settings, name)):
+            for group in value if declared.is_list else [value]:
+                yield from passwords_in(group)
+
+
+def without_secrets(definition: Definition, secrets: Secrets) -> Definition:
+    """For drawing, since people write passwords on notes. The file's passwords join `secrets`."""
+    for each in (*definition.connections, *definition.parameters):
+        for password in passwords_in(each):
+            secrets.add(password)
+    return definition.with_(notes=[note.with_(text=secrets.hide(note.text)) for note in definition.notes])
+
+
+def _plain(value: Any, setting: Setting) -> Any:
+    """A number that is kept as text in case it holds a variable, as a number if it does not."""
+    if isinstance(value, list):
+        return [_plain(item, setting) for item in value]
+    if isinstance(value, str) and setting.variables and setting.kind is not str and not re.search(r"\$[{\[]|%%", value):
+        return setting.from_text(value)
+    return "" if isinstance(value, str) and value.strip() == PREFIX.strip() and setting.role == "password" else value
+
+
+def _same(a: Any, b: Any) -> bool:
+    if isinstance(a, Settings) and type(a) is type(b):
+        return all(_same(getattr(a, name), getattr(b, name)) for name in a.declared)
+    return bool(a == b)
