@@ -118,7 +118,14 @@ def test_clones_by_field(lab):
 
 def test_closure(lab):
     pairs = grid("in", "parent Integer, child Integer", (2, 3), (0, 1), (1, 2))
-    closure = step("it", "ClosureGenerator", parent_id_field="parent", child_id_field="child", is_root_zero=True)
+    closure = step(
+        "it",
+        "ClosureGenerator",
+        parent_id_field="parent",
+        child_id_field="child",
+        distance_field="d",
+        is_root_zero=True,
+    )
     assert lab.rows(pairs, closure) == [(1, 1, 0), (1, 2, 1), (2, 2, 0), (1, 3, 2), (2, 3, 1), (3, 3, 0)]
 
 
