@@ -1,7 +1,7 @@
 """Date masks as column operations. Each gives null where it is not sure, and the general code serves those rows."""
 
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -33,6 +33,14 @@ def write_dates(values: pl.Series, mask: DateMask) -> pl.Series:
     if mask.locale.zero != "0" or not instants.count():
         return pl.Series(dtype=pl.String).clear(len(values))
     time = LocalTime.at(instants, mask.zone, mask.change)
+    first, last = cast(int, time.days.min()), cast(int, time.days.max())
+    if last - first < len(values) // 2 and all(part.letter in "GyYMLwWDdFEu" for part in mask.parts):
+        midnights = pl.int_range(first, last + 1, eager=True) * DAY  # few days: write each once
+        return _written(LocalTime(midnights, mask.change), midnights, midnights, mask).gather(time.days - first)
+    return _written(time, instants, values, mask)
+
+
+def _written(time: LocalTime[pl.Series], instants: pl.Series, values: pl.Series, mask: DateMask) -> pl.Series:
     pieces = [pl.lit(part.text or _shown(part, mask, time, instants, values)) for part in mask.parts]
     texts = pl.select(pl.concat_str(pieces)).to_series()
     return only(texts if len(texts) == len(values) else texts.new_from_index(0, len(values)), instants.is_not_null())

@@ -1,5 +1,6 @@
 """Number masks as column operations. Each gives null where it is not sure, and number_mask.py serves those rows."""
 
+from functools import lru_cache
 from typing import cast
 
 import polars as pl
@@ -24,6 +25,8 @@ def write_numbers(column: pl.Series, mask: NumberMask, type: Type) -> pl.Series:
         return _dressed(_rounded_texts(column, mask), mask, has_point=True)
     if _is_plain(mask) and 0 < mask.min_fraction == mask.max_fraction <= _EXACT_POWERS:
         return _with_symbol(_fixed_doubles(column, mask.max_fraction), mask)
+    if mask.group_size == 3 and mask.min_whole == 1 and mask.max_fraction <= 3:
+        return _in_thousands(column, mask)
     return _dressed(_rounded_doubles(column, mask.max_fraction), mask, has_point=True)
 
 
@@ -62,6 +65,29 @@ def _fixed_doubles(numbers: pl.Series, places: int) -> pl.Series:
     units = _units(numbers, 10.0**places)
     units = only(units, (units != 0) | (units.reinterpret(dtype=pl.Int64) == 0))  # a Decimal has no negative zero
     return scaled_down(units.cast(pl.Int64), places).cast(pl.String)
+
+
+def _in_thousands(numbers: pl.Series, mask: NumberMask) -> pl.Series:
+    """Masks such as #,##0.00, with each group of digits looked up rather than printed and cut."""
+    groups, fractions = _group_texts(mask)
+    units = _units(numbers, float(len(fractions))).abs().cast(pl.Int64)
+    rest, pieces = units // len(fractions), [fractions.gather(units % len(fractions))]
+    while len(pieces) == 1 or rest.max():
+        is_inner, is_absent = rest >= 1000, (rest == 0) & (len(pieces) > 1)
+        pieces.insert(0, groups.gather(rest % 1000 + is_inner.cast(pl.Int64) * 1000 + is_absent.cast(pl.Int64) * 2000))
+        rest = rest // 1000
+    prefix, suffix = _affixes(pl.lit(numbers.reinterpret(dtype=pl.Int64) < 0), mask)
+    return pl.select(pl.concat_str(*prefix, *map(pl.lit, pieces), *suffix)).to_series()
+
+
+@lru_cache(maxsize=256)
+def _group_texts(mask: NumberMask) -> tuple[pl.Series, pl.Series]:
+    """Each group as the first, then as a later one, then nothing; and each fraction with its point."""
+    digits = pl.int_range(1000, eager=True).cast(pl.String)
+    groups = pl.concat([digits, mask.grouping + digits.str.zfill(3), pl.Series([""])], rechunk=True)
+    fractions = digits.head(10**mask.max_fraction).str.zfill(mask.max_fraction).str.strip_chars_end("0")
+    fractions = mask.decimal + fractions.str.pad_end(mask.min_fraction, "0")
+    return groups, fractions if mask.always_point else fractions.replace(mask.decimal, "")
 
 
 def _rounded_doubles(numbers: pl.Series, places: int) -> pl.Series:
@@ -121,11 +147,16 @@ def _joined(negative: pl.Expr, whole: pl.Expr, fraction: pl.Expr, mask: NumberMa
     point = pl.lit(mask.decimal)
     if not (mask.min_fraction or mask.always_point):
         point = pl.when(fraction == "").then(pl.lit("")).otherwise(point)
-    prefix, suffix = (
-        pl.lit(plus) if plus == minus else pl.when(negative).then(pl.lit(minus)).otherwise(pl.lit(plus))
+    prefix, suffix = _affixes(negative, mask)
+    return pl.concat_str(*prefix, whole, point, fraction, *exponent, *suffix)
+
+
+def _affixes(negative: pl.Expr, mask: NumberMask) -> list[list[pl.Expr]]:
+    """The prefix and the suffix, each in a list that is empty if the mask has none."""
+    return [
+        [pl.when(negative).then(pl.lit(minus)).otherwise(pl.lit(plus))] if plus or minus else []
         for plus, minus in zip(mask.positive, mask.negative, strict=True)
-    )
-    return pl.concat_str(prefix, whole, point, fraction, *exponent, suffix)
+    ]
 
 
 def _scientific(texts: pl.Series, mask: NumberMask) -> pl.Series:

@@ -16,6 +16,8 @@ NUMBER_MASKS = [
         "0.###E0",
         "00.00E00",
         "0.000",
+        "#,##0",
+        "#,##0.",
         "#." + "#" * 47,
         " 0000.00;-0000.00",
     ),
@@ -94,6 +96,12 @@ def test_dates(type, mask):
     rng = random.Random(f"{mask}")
     for zone, locale in PLACES:
         there_and_back(Field("d", type, mask=mask, zone=zone, locale=locale, lenient_date=rng.random() < 0.3), rng)
+
+
+def test_many_rows_of_few_days():
+    rng = random.Random(1)
+    moments = [1_616_800_000_000 + rng.randrange(10**9) for _ in range(200)] + [None]
+    agreed(moments, Field("d", Type.DATE, mask="EEE dd/MM/yyyy", zone="Europe/Berlin"), Type.STRING)
 
 
 @pytest.mark.parametrize("source", [Type.INTEGER, Type.NUMBER, Type.BIGNUMBER, Type.DATE, Type.TIMESTAMP, Type.BOOLEAN])
