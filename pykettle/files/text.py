@@ -11,6 +11,7 @@ from pykettle.values import charsets
 
 BLOCK_BYTES = 2 * 2**20
 LONGEST_LINE = 64 * 2**20
+_NOT_ASCII = bytes(range(128, 256))
 _MARKS = {
     codecs.BOM_UTF8: "UTF-8",
     codecs.BOM_UTF32_LE: "UTF-32LE",
@@ -59,13 +60,15 @@ def _as_utf8(file: IO[bytes], encoding: str, size: int) -> Iterator[bytes]:
             codec = charsets.codec(encoding)
             codec += "-be" * (codec in ("utf-16", "utf-32"))
             decoder = codecs.getincrementaldecoder(codec)(charsets.errors())
-        if codec == "utf-8" and size and not decoder.getstate()[0]:
-            data += (rest := file.readline(4096 if size < 0 else min(size, 4096)))  # so as to end between characters
-            size -= len(rest)
-            if _is_utf8(data):
-                yield data
-                continue
-        yield from _decoded(decoder, data, encoding or codec)
+        if codec == "utf-8":
+            data = decoder.getstate()[0] + data
+            decoder.reset()
+            # The last character may be cut short, so what follows the last ASCII one goes through the decoder.
+            if _is_utf8(start := data.rstrip(_NOT_ASCII)):
+                yield start
+                data = data[len(start) :]
+        if data:
+            yield from _decoded(decoder, data, encoding or codec)
     if decoder:
         yield from _decoded(decoder, b"", encoding or codec)
 

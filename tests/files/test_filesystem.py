@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -84,3 +85,12 @@ def test_arguments_in_fields(plain_lab):
     run = execute(argumentsInFields=True, argumentFields=arguments)
     assert plain_lab.rows(rows, run)[0][3:] == ("1|2", "no luck", 1)
     assert "no luck" in plain_lab.failure(rows, run | {"failwhennotsuccess": True})
+
+
+def test_a_stop_ends_the_program(plain_lab):
+    os.mkfifo(pipe := plain_lab.folder / "pipe")
+    path = plain_lab.transformation(grid("rows", "command", f"cat {pipe}"), execute())
+    execution = plain_lab.load(path).start()
+    with pipe.open("wb"):  # which returns once cat has opened the other end
+        execution.stop()
+        assert not execution.wait(60).ok

@@ -64,3 +64,14 @@ def test_lines(seed):
         splitter = LineSplitter(separator, pick.choice(['"', '"', ""]), pick.choice(["", "\\"]))
         texts = pl.Series(lines)
         assert splitter.quickly(texts, width).rows() == splitter.exactly(texts, width).rows(), splitter
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "GB18030", "UTF-16LE"])
+@pytest.mark.parametrize("size", [4, 5, 7])
+def test_a_block_may_end_inside_a_character(encoding, size, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_BYTES", size)
+    content = "a中文😀\r\n中\r\n\r\né" * 3
+    blocks = list(text.blocks(io.BytesIO(content.encode(encoding)), encoding))
+    assert b"".join(blocks).decode() == content and all(block.endswith(b"\n") for block in blocks[:-1])
+    with pytest.raises(text.Undecodable):
+        list(text.blocks(io.BytesIO(content.encode(encoding)[:-1]), encoding))

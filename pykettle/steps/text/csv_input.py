@@ -13,7 +13,7 @@ from pykettle.files.streams import reading
 from pykettle.files.text import BadLine, Undecodable, blocks
 from pykettle.steps.file_cells import without
 from pykettle.steps.file_list import assembled, numbers
-from pykettle.steps.text.csv_reader import CsvReader, Records
+from pykettle.steps.text.csv_reader import CsvReader, Records, in_batches
 from pykettle.steps.text.line_splitter import LineSplitter
 from pykettle.steps.text.misfits import LINES_SEEN, check_fit
 from pykettle.steps.text.typed_text import TextField, described, lazily, typed
@@ -104,9 +104,9 @@ class CsvInput(SourceStep):
         if end is not None:
             text = self._part(file, start, end)
         skipped, row_number = int(self.header and not start), 1
-        for records in reader.read(text):
+        for records in in_batches(reader.read(text), self.batch_rows(self.outgoing)):
             if skipped and records.cells.height:
-                records, skipped = Records(records.cells.slice(1), records.lines.slice(1)), 0
+                records, skipped = records.slice(1), 0
                 self.counters.input += 1
             yield from self._rows(name, records, sources, row_number)
             row_number += records.cells.height
@@ -139,11 +139,9 @@ class CsvInput(SourceStep):
         return len(cells), [next(left, None) if source is None else source for source in sources]
 
     def _rows(self, name: str, records: Records, sources: list[int | None], first_number: int) -> Iterator[Batch]:
-        size = records.cells.height
+        size, cells = records.cells.height, records.cells.rechunk()
         nothing = pl.Series([None], dtype=pl.String).new_from_index(0, size)
-        columns, failures = typed(
-            [nothing if at is None else records.cells.to_series(at) for at in sources], self.outgoing
-        )
+        columns, failures = typed([nothing if at is None else cells.to_series(at) for at in sources], self.outgoing)
         extras: list[object] = [name] * bool(self.includes_name and self.name_field)
         extras += [numbers(first_number, size)] if self.row_number_field else []
         batch = assembled(self.outgoing, size, [*columns, *extras])

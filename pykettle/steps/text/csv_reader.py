@@ -1,7 +1,7 @@
 """How CSV file input splits a file into cells."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,6 +22,29 @@ class Records:
     cells: pl.DataFrame
     lines: pl.Series  # where each starts in the file
 
+    def slice(self, start: int, size: int | None = None) -> "Records":
+        return Records(self.cells.slice(start, size), self.lines.slice(start, size))
+
+    @classmethod
+    def concat(cls, parts: Sequence["Records"]) -> "Records":
+        return cls(pl.concat(part.cells for part in parts), pl.concat(part.lines for part in parts))
+
+
+def in_batches(source: Iterable[Records], size: int) -> Iterator[Records]:
+    """Whole multiples of a batch, since each later step pays as much for a block's short remainder as for a batch."""
+    held: list[Records] = []
+    try:
+        for records in source:
+            records = Records.concat([*held, records])
+            whole = len(records.lines) // size * size
+            held = [records.slice(whole)]
+            if whole:
+                yield records.slice(0, whole)
+    except BadLine:
+        yield from held
+        raise
+    yield from held
+
 
 @dataclass
 class CsvReader:
@@ -38,7 +61,7 @@ class CsvReader:
             for block in blocks:
                 parts, held = self._whole_rows(held + block)
                 if parts:
-                    yield Records(pl.concat(part.cells for part in parts), pl.concat(part.lines for part in parts))
+                    yield Records.concat(parts)
                 if len(held) > LONGEST_LINE:
                     raise BadLine(self.line, f"the row is longer than {LONGEST_LINE >> 20} MB; is a quote left open?")
         except Undecodable as fault:
