@@ -200,3 +200,12 @@ def test_an_xls_workbook_keeps_its_formulas(plain_lab):
     assert b"Confidential" in path.read_bytes()
     push = excel_writer(path, rowWritingMethod="push")
     assert "does not support pushing rows down" in plain_lab.failure(grid("rows", "a", "x"), push)
+
+
+def test_a_workbook_that_counts_from_1904(plain_lab):
+    book, path = openpyxl.Workbook(), plain_lab.folder / "x.xlsx"
+    book.epoch = datetime.datetime(1904, 1, 1)
+    book.save(path)
+    write = excel_writer(path, fields=fields({"name": "day", "format": "yyyy-mm-dd"}))
+    plain_lab.rows(grid("rows", "day Date yyyy", "2024"), write)
+    assert plain_lab.rows(excel_input(path, "day Date")) == [("2024-01-01 00:00:00",)]

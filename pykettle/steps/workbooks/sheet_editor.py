@@ -18,6 +18,7 @@ from pykettle.steps.workbooks.cells import check_size, escaped
 from pykettle.steps.workbooks.excel_writer import ExcelWriter, WriterField, position_of
 from pykettle.steps.workbooks.new_xlsx import rows_xml
 from pykettle.steps.workbooks.tails import ROWS_KEPT, Tail
+from pykettle.values import Type
 
 
 class SheetEditor:
@@ -93,8 +94,18 @@ class SheetEditor:
         at = 0
         for frame, is_data in self._step.blocks(header):
             if (low := max(start - at, 0)) < (high := min(end - at, frame.height)):
-                yield at + low, frame[low:high], is_data
+                yield at + low, self._dated(frame[low:high]) if is_data else frame[low:high], is_data
             at += frame.height
+
+    def _dated(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """A workbook from an old Mac counts its days from 1904."""
+        if self._book.model.epoch.year != 1904:
+            return frame
+        types = (self._step.incoming[spec.name].type for spec in self._columns)
+        dates = (
+            days for days, type in zip(frame, types, strict=False) if type is Type.DATE and days.dtype == pl.Float64
+        )
+        return frame.with_columns(days - 1462 for days in dates)
 
     def _add_tail(self, row: int, height: int, blocks: Iterator[tuple[int, pl.DataFrame, bool]]) -> None:
         left, styles = self._step.corner[1], dict[bool, list[int]]({False: [], True: []})
