@@ -3,6 +3,7 @@
 import contextvars
 import importlib
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -18,6 +19,7 @@ Services = Mapping[str, Callable[..., Any]]
 _MODULES = Path(__file__).parent.parent
 _BUDGETS_FOR_A_SCRIPT = 4  # a script cannot spill, so it may hold more than a step that can
 _IDLE_KEPT = 16
+_BRIEF_SECONDS = 2.0  # after a longer use an isolate may hold much memory, and a new one costs little
 
 
 class ScriptError(KettleError):
@@ -133,9 +135,11 @@ def lease(component: Component, services: Services | None = None) -> Iterator[Ho
     pool = component.run.service(Pool)
     host = pool.take(component.node)
     host.attach(component, services or {})
+    started = time.monotonic()
     try:
         yield host
     finally:
+        host.usable &= time.monotonic() - started < _BRIEF_SECONDS
         pool.give_back(component.node, host)
 
 

@@ -129,6 +129,21 @@ class _Rewriter:
             self._surround(node, f" {_COMPARISONS[operator.type]}", ")")
             self._replace(operator, ",")
 
+    def _on_assignment_expression(self, node: Node, top: bool) -> None:
+        """See runtime/key_order.js."""
+        if (target := part(node, "left")).type == "subscript_expression" and not target.has_error:
+            opening, closing = (next(each for each in target.children if each.type == sign) for sign in "[]")
+            self._surround(target, " $rhino.storing(", "")
+            self._replace(opening, ", (")
+            self._replace(closing, "))[$rhino.lastKey]")
+
+    def _on_object(self, node: Node, top: bool) -> None:
+        keys = [
+            self._syntax.text(part(pair, "key")).strip("'\"") for pair in node.named_children if pair.type == "pair"
+        ]
+        if any(map(str.isdigit, keys)):
+            self._surround(node, " $rhino.literal(", f", {json.dumps(keys)})")
+
     def _on_catch_clause(self, node: Node, top: bool) -> None:
         if (parameter := part(node, "parameter")).type == "identifier":
             name = global_name(self._syntax.text(parameter))

@@ -60,6 +60,18 @@ class Survey:
     def puts_rows(self) -> bool:
         return any(re.search(rb"\b(putRow|getOutputRowMeta)\b", tree.source) for tree in self._trees)
 
+    @cached_property
+    def connections(self) -> set[str]:
+        """Those that it names outright."""
+        return {
+            tree.text(first)[1:-1]
+            for tree in self._trees
+            for call in tree.of_type("call_expression")
+            if tree.text(_callee(call)).endswith(("fireToDB", ".findDatabase"))
+            for first in part(call, "arguments").named_children[:1]
+            if first.type == "string"
+        }
+
     def refusals(self, given: Mapping[str, str]) -> list[str]:
         """`given` are the variables that Kettle provides, each with its Java class."""
         found = [f"the Java package {name}" for name in self._imported_packages if not catalog.is_package(name)]

@@ -7,10 +7,11 @@ from typing import Any
 import polars as pl
 
 from pykettle.engine import StreamStep, step
-from pykettle.errors import KettleError
+from pykettle.engine.result import Counters
+from pykettle.errors import KettleError, Refusal, Unsupported
 from pykettle.model.settings import Settings, setting
 from pykettle.scripting.java import library
-from pykettle.scripting.javascript.host import lease
+from pykettle.scripting.javascript.host import Host, lease
 from pykettle.scripting.javascript.rewriting import global_name
 from pykettle.scripting.javascript.services import described
 from pykettle.scripting.javascript.survey import Survey, survey
@@ -58,6 +59,7 @@ class JavaScript(StreamStep):
     optimization: str = setting("optimizationLevel", variables=True, inject="OPTIMIZATION_LEVEL")
 
     error_code = "SCR-001"
+    _v8: Host | None = None  # without rows there is none
 
     def layout(self, incoming: Layout) -> Layout:
         layout = incoming
@@ -71,14 +73,18 @@ class JavaScript(StreamStep):
         return layout
 
     def unsupported(self) -> Iterable[str]:
-        return self._survey.refusals(_GIVEN)
+        yield from self._survey.refusals(_GIVEN)
+        for connection in self._survey.connections:
+            from pykettle import db
+
+            yield from db.refusals(self, connection)
 
     def prepare(self, incoming: Layout) -> None:
         if self.optimization.strip() not in ("", "-1", *"0123456789"):
             raise KettleError(f"the optimization level {self.optimization!r} is not a number from -1 to 9")
         if not all(output.name for output in self.outputs):
             raise KettleError("one of the output fields has no name")
-        services = ScriptServices(self).by_name() | {"deliver": self._deliver, "describe_script": described}
+        services = ScriptServices(self).by_name() | {"deliver": self._deliver, "describe_script": _loaded}
         self._v8 = self.cleanup.enter_context(lease(self, services))
         self._v8.call(_RUNTIME, "start", self._plan())
 
@@ -89,9 +95,11 @@ class JavaScript(StreamStep):
             self.attempt(self._run, part)  # a lazy field may fail to convert
 
     def finish(self) -> None:
-        if self.counters.read and (end := self._described(_END)):
+        if self._v8:
             self._problems = {}
-            if failure := self._v8.call(_RUNTIME, "finish", end):
+            failure, added = self._v8.call(_RUNTIME, "finish", self._described(_END))
+            self.counters += Counters(**{name: added.get(name, 0) for name in vars(self.counters)})
+            if failure:
                 raise KettleError(failure)
 
     @cached_property
@@ -152,6 +160,7 @@ class JavaScript(StreamStep):
         }
 
     def _run(self, batch: Batch) -> None:
+        assert self._v8
         columns = [batch.column(at) if at in self._sent else None for at in range(len(batch.layout))]
         self._batch, self._problems = batch, dict[int, Problem]()
         status, taken = self._v8.call(_RUNTIME, "run", columns, batch.size)
@@ -175,3 +184,10 @@ class JavaScript(StreamStep):
         fatal = self.first_fatal(self._batch, self._problems)
         self.emit(rows.filter(sources <= fatal[0]) if fatal else rows)
         return fatal is not None
+
+
+def _loaded(name: str, text: str) -> dict[str, Any]:
+    """A script that another one loads as it runs."""
+    if refused := survey(text).refusals(_GIVEN):
+        raise Unsupported(map(Refusal, refused))
+    return described(name, text)

@@ -35,6 +35,9 @@ LANGUAGE = """
 [(1234.5).toLocaleString(), "a".equalsIgnoreCase("A")] => 1234.5,true
 (function () { try { null.x; } catch (e) { return e.message; } })() => Cannot read property "x" from null
 (function () { try { java.lang.Integer.parseInt("x"); } catch (e) { return e.javaException.getMessage(); } })() => For input string: "x"
+[Object.keys({b: 1, 2: 1, a: 1, 1: 1}), Array.join([1, 2], "-")] => b,2,a,1,1-2
+(function (o, r) { o.b = 1; o[10] = 2; o[whole] = 3; for (var k in o) r.push(k); for each (k in o) r.push(k); return r; })({}, []) => b,10,5,1,2,3
+JSON.stringify(JSON.parse('{"b": {"10": "\\\\"1\\\\":", "9": [1]}, "1": null}')) => {"b":{"10":"\\"1\\":","9":[1]},"1":null}
 eval("var made = 4; made * 2") + made => 12
 """
 
@@ -50,6 +53,7 @@ new Date("2020/01/02 10:11").toISOString() => 2020-01-02T02:11:00.000Z
 new Date("Jan 2, 2020 10:00 PM").toISOString() => 2020-01-02T14:00:00.000Z
 new Date("1/2/2020 10:11:12 GMT-0330").toISOString() => 2020-01-02T13:41:12.000Z
 [Date.parse("2020-1-2"), Date.parse("2020-02-30"), Date.parse("2020.01.02")] => NaN,NaN,NaN
+[str2date("2020", "yyyy") > str2date("2019", "yyyy"), new Date(dateAdd(day, "d", 1)).getTime(), day.compareTo(new Date(0))] => false,NaN,1
 new Date(day).getTime() - day.getTime() => 50400000
 """
 
@@ -61,6 +65,7 @@ java.lang.Integer.toHexString(1e10) => !InternalError
 (function (l) { l.add(1); l.add("q"); var r = []; for each (var x in l) r.push(x); return [r, l[1], l.length, JSON.stringify(l)]; })(new java.util.ArrayList()) => 1.0,q,q,2,[1,"q"]
 (function (m) { m.put("k", {a: [1]}); return m.get("k").a[0]; })(new java.util.HashMap()) => 1
 (function () { with (new JavaImporter(java.util)) return new ArrayList().size(); })() => 0
+[new java.lang.StringBuffer(txt).reverse(), java.lang.Character.isDigit("1")] => ba,true
 java.lang.String.format("%s-%s", "a", "b") => a-b
 new java.lang.String("a,b").split(",")[1].toUpperCase() => B
 new java.lang.String("é").getBytes("UTF-8")[0] => -61

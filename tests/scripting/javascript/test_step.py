@@ -88,6 +88,11 @@ def test_compatibility_mode_changes_fields_in_place(lab):
     assert found == [("AB", 3), (None, 2)]
 
 
+def test_in_compatibility_mode_the_fields_value_overrides_its_replacement(lab):
+    scripted = script("var s = 'new', n = 'new';", "s String replace, n String replace", compatible=True)
+    assert lab.rows(grid("in", "s, n Integer", ["old", 1]), scripted) == [("old", "1")]
+
+
 def test_failing_rows_take_the_error_hop(lab):
     outcome = with_error_hop(
         lab, NUMBERS, script("var a = 1;\nif (id % 3 == 0) throw 'bad ' + id;", "a Integer")
@@ -179,3 +184,17 @@ def test_fire_to_db(lab):
     text = "var found = fireToDB('shop', 'SELECT ' + id + ' + 1 AS n'); var out = found[0][0] * 10;"
     options = {"connections": {"shop": f"sqlite:///{lab.folder}/shop.db"}}
     assert lab.rows(NUMBERS, script(text, "out Integer"), options=options)[:2] == [(1, 20), (2, 30)]
+
+
+def test_a_script_runs_sql_through_kettles_database_class(lab):
+    text = """
+        var db = new org.pentaho.di.core.database.Database(_step_, _step_.getTransMeta().findDatabase('shop'));
+        db.connect();
+        var before = db.checkTableExists('item');
+        var added = db.execStatements("CREATE TABLE item (n INTEGER, s TEXT); INSERT INTO item VALUES (4, '茶')");
+        var rows = db.openQuery('SELECT n, s FROM item'), out = [before, added.getNrLinesOutput()];
+        while (rows.next()) out.push(rows.getInt('n'), rows.getString(2));
+        out.push(db.getOneRow('SELECT count(*) AS c FROM item').getInteger('c', 0));
+        db.disconnect();"""
+    options = {"connections": {"shop": f"sqlite:///{lab.folder}/shop.db"}}
+    assert lab.rows(ONE_ROW, script(text, "out"), options=options) == [(1, "false,1,4,茶,1")]

@@ -17,8 +17,10 @@ function kindOf(value) {
   const java = value[JAVA];
   if (java !== undefined) return Array.isArray(value) ? `${value[ELEMENT]}[]` : J.classOf(java);
   if (ArrayBuffer.isView(value)) return `${Object.keys(TYPED).find((type) => value instanceof TYPED[type])}[]`;
-  return Array.isArray(value) ? "array" : value instanceof Date ? "date" : "object";
+  return Array.isArray(value) ? "array" : value instanceof Date ? "date" : value instanceof String ? "text" : "object";
 }
+
+const isFunctional = (cls) => cls?.signatures.some(([, isStatic]) => !isStatic) && !cls.constructors && !cls.$new;
 
 // How far a value of this kind is from a parameter of this type. The order is Rhino's.
 function distance(kind, type) {
@@ -41,9 +43,9 @@ function distance(kind, type) {
     case "array":
       if (J.ArrayList.ancestors.has(cls) && type !== "Object") return 1;
       return isArray ? 2 : among({ Object: 3, String: 4 });
-    case "date": case "object": case "function":
-      if (type === { date: "Date", object: "Map" }[kind] || (kind === "function" && cls?.signatures.length && !cls.constructors && !cls.$new && type !== "Object")) return 1;
-      return Math.min(4 + rank, among({ Object: 3, String: 4, CharSequence: 12 }));
+    case "date": case "text": case "object": case "function":
+      if (type === { date: "Date", text: "CharSequence", object: "Map" }[kind] || (kind === "function" && isFunctional(cls))) return 1;
+      return Math.min(4 + rank, among({ Object: 3, String: 4 }));
     default: // a Java array
       if (type === kind) return 0;
       return isArray && !(type.slice(0, -2) in TYPED) && !(kind.slice(0, -2) in TYPED) ? 0.5 : among({ Object: 0.9, String: 2 });
@@ -117,10 +119,17 @@ function implementation(cls, body) {
   });
 }
 
+// The library has wildcards, and lets one signature stand for several of Java's where its translator cannot tell.
+function javasType(cls, name, type, kind) {
+  if (type === "Object" && kind === "date" && (name === "compareTo" || (name === "format" && cls !== J.String))) return "Date";
+  if (type === "int" && kind === "string" && cls === J.Character) return "char";
+  return type.replace(/^(Array|Element|This)\b/, "Object");
+}
+
 // The overload for arguments of these kinds, and how to pass them. From `gathered` on they go into one array.
 function choose(cls, name, overloads, kinds) {
   const ways = overloads.flatMap((member) => {
-    const params = member.params.map((type) => type.replace(/^(Array|Element|This)\b/, "Object")); // the library's wildcards
+    const params = member.params.map((type, at) => javasType(cls, name, type, kinds[at]));
     const found = params.length === kinds.length ? [{ member, types: params, gathered: -1 }] : [];
     if (member.varargs && kinds.length >= params.length - 1) {
       const types = kinds.map((_, at) => (at < params.length - 1 ? params[at] : params.at(-1).slice(0, -2)));

@@ -1,5 +1,6 @@
 // JavaScript's Date on the run's clock and in the run's zone. V8's own has one zone for the whole process.
 const { J } = require("java/library/core");
+const { BareDate } = require("javascript/runtime/wrapping");
 
 const HOUR = 3600000;
 const { getTime, setTime } = Date.prototype;
@@ -61,6 +62,7 @@ function RunDate(...parts) {
   if (parts.length !== 1) return new Date(parts.length ? toInstant(Date.UTC(...parts)) : host.now());
   let [value] = parts;
   if (value instanceof Date) return new Date(getTime.call(value));
+  if (value?.constructor === BareDate) return new Date(NaN);
   if (typeof value === "object" && value !== null) value = value[Symbol.toPrimitive]?.("default") ?? value.valueOf();
   return new Date(typeof value === "string" || Array.isArray(value) ? parse(value) : Number(value));
 }

@@ -2,6 +2,7 @@
 const { J } = require("java/library/core");
 const { caught, thrown } = require("javascript/runtime/errors");
 const { JAVA, isWrapped, wrap } = require("javascript/runtime/wrapping");
+const { note, literal, inOrder } = require("javascript/runtime/key_order");
 
 const bothWrapped = (a, b) => isWrapped(a) && isWrapped(b);
 const equal = (a, b) => a == b || (bothWrapped(a, b) && (a[JAVA] === b[JAVA] || sameNumber(a[JAVA], b[JAVA])));
@@ -12,7 +13,7 @@ const isCollection = (value) => isWrapped(value) && J.isInstance(value[JAVA], J.
 // What `for each` visits.
 function* values(owner) {
   if (isCollection(owner)) for (const item of J.each(owner[JAVA])) yield wrap(item);
-  else if (typeof owner === "object") for (const key in owner) yield owner[key];
+  else if (typeof owner === "object") for (const key in inOrder(owner)) yield owner[key];
 }
 
 exports.helpers = {
@@ -23,7 +24,13 @@ exports.helpers = {
   unequal: (a, b) => !equal(a, b),
   unsame: (a, b) => !same(a, b),
   values,
-  keyed: (owner) => (isCollection(owner) ? [...values(owner)] : owner),
+  keyed: (owner) => (isCollection(owner) ? [...values(owner)] : inOrder(owner)),
+  literal,
+  lastKey: "",
+  storing(owner, key) {
+    this.lastKey = note(owner, key);
+    return owner;
+  },
   evaluate: eval,
   // The pattern of `text.replace(pattern, replacement, "gi")`.
   flagged: (pattern, flags) => (pattern instanceof RegExp ? pattern : new RegExp(`${pattern}`.replace(/\W/g, "\\$&"), flags)),

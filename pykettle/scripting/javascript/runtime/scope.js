@@ -32,6 +32,16 @@ function installStandardObjects() {
       });
     },
   });
+  const keyOrder = require("javascript/runtime/key_order");
+  hidden(Object, { keys: keyOrder.keys });
+  hidden(JSON, { parse: keyOrder.parse, stringify: keyOrder.stringify });
+  // `Array.join(list, ",")` is `list.join(",")`.
+  for (const cls of [Array, String]) {
+    for (const name of Object.getOwnPropertyNames(cls.prototype).filter((each) => !(each in cls) && each[0] !== "$")) {
+      hidden(cls, { [name]: (self, ...values) => cls.prototype[name].apply(self, values) });
+    }
+  }
+  delete globalThis.console;
   hidden(Math, { random: host.random });
   hidden(globalThis, {
     Date: require("javascript/runtime/date").install(),

@@ -44,10 +44,10 @@ class Runner {
   constructor(plan) {
     const { types, visible, outputs, compatible } = plan;
     Object.assign(this, plan, { at: 0, read: 0 });
-    this.outbox = new Outbox([...outputs.map(({ type }) => type), ...(compatible ? visible.map(({ at }) => types[at]) : [])], plan.batchRows);
+    this.outbox = new Outbox([...outputs.map(({ type }) => type), ...(compatible ? visible.map(({ at }) => plan.outputFields[at].type) : [])], plan.batchRows);
     this.step = host.state.scriptStep = new J.ScriptValuesMod(this);
     this.toJava = types.map(javaValue);
-    this.fromJava = types.map((type, at) => rowCell(type, plan.inputFields[at].name));
+    this.fromJava = plan.outputFields.map(({ type, name }) => rowCell(type, name));
     this.makeRow = rowMaker(this.usesRow && !compatible ? types.map(wrappedValue) : this.toJava);
     this.outputToJava = outputs.map(({ type }) => javaValue(type));
     this.values = []; // in compatibility mode, each visible field's Value
@@ -151,14 +151,14 @@ exports.start = (plan) => {
 
 exports.run = (columns, size) => host.state.runner.runBatch(columns, size);
 
-// Gives the end script's failure, if any.
+// Gives the end script's failure, if any, and what the scripts have added to the step's counters.
 exports.finish = (script) => {
+  let failure = null;
   try {
-    scope.compile(script)();
-    return null;
+    if (script) scope.compile(script)();
   } catch (error) {
-    return describe(error);
-  } finally {
-    host.state.runner.outbox.send();
+    failure = describe(error);
   }
+  host.state.runner.outbox.send();
+  return [failure, J.BaseStep.added()];
 };

@@ -33,6 +33,14 @@ class JavaDate {
   constructor(date) { this[JAVA] = date; }
 }
 
+// Kettle's functions hand Rhino a Date without a wrapper. It can be printed, and its methods called, but it is never
+// less or greater than another, and JSON leaves it out.
+class BareDate {
+  constructor(date) { this[JAVA] = date; }
+  [Symbol.toPrimitive](hint) { return hint === "number" ? NaN : this[JAVA].$toString(); }
+  toJSON() {}
+}
+
 function wrap(value, element = "Object") {
   if (typeof value === "string") return new JavaString(value);
   if (typeof value === "number") return new JavaDouble(value);
@@ -98,6 +106,7 @@ function memberOf(cls, name, isStatic) {
 function surelyLacks(cls, name) {
   const closed = cls === J.Value || [J.String, J.Date, J.Boolean, J.Number].some((each) => cls.ancestors.has(each));
   const foreign = name in Date.prototype || name in Number.prototype || name in Array.prototype || name in String.prototype;
+  if (/^(toLocaleString|toGMTString|getTimezoneOffset)$/.test(name)) return false; // both Dates have these
   return closed && (foreign || cls === J.Value || J.members(J.Value, name).length > 0);
 }
 
@@ -108,7 +117,7 @@ function wrapperOf(cls, Wrapper = class { constructor(value) { this[JAVA] = valu
     const member = typeof name === "string" && memberOf(cls, name, false);
     return member && Object.defineProperty(Wrapper.prototype, name, { ...member, configurable: true });
   };
-  const lookup = new Proxy(Object.create(cls === J.String ? String.prototype : Object.prototype), {
+  const lookup = new Proxy(Object.create(cls === J.String ? String.prototype : null), {
     get(inherited, name, self) {
       if (typeof name === "symbol") return undefined;
       if (isList && name === "length") return self[JAVA].$size();
@@ -150,5 +159,6 @@ function jsonOf(value) {
 wrapperOf(J.String, JavaString);
 wrapperOf(J.Double, JavaDouble);
 wrapperOf(J.Long, JavaLong);
+wrapperOf(J.Date, BareDate);
 wrapperOf(J.Date, JavaDate);
-Object.assign(exports, { JAVA, ELEMENT, PRIMITIVES, JavaLong, scriptArrays, isWrapped, wrap, showing, asJavaArray, refresh, memberOf });
+Object.assign(exports, { JAVA, ELEMENT, PRIMITIVES, JavaLong, BareDate, scriptArrays, isWrapped, wrap, showing, asJavaArray, refresh, memberOf });

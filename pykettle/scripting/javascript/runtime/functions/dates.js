@@ -1,7 +1,7 @@
 // Kettle's functions on dates. Those that give a date give Java's, not JavaScript's.
 const { J } = require("java/library/core");
 const { fail } = require("javascript/runtime/errors");
-const { wrap } = require("javascript/runtime/wrapping");
+const { BareDate } = require("javascript/runtime/wrapping");
 const { counted, present, isDate, javaDate, locale, hasRunsDefaults } = require("javascript/runtime/functions/arguments");
 
 // Calendar's fields
@@ -20,14 +20,14 @@ const isWorkingDay = (calendar) => calendar.$get(WEEKDAY) !== 1 && calendar.$get
 const wallTime = (millis) => millis + J.TimeZone.$getDefault().offsetAt(millis);
 
 const cachedFormat = J.cached((key, mask, language, zone) => {
-  const format = new J.SimpleDateFormat(mask?.toString(), language === undefined ? undefined : locale(`${language}`));
+  const format = new J.SimpleDateFormat(mask === undefined ? mask : `${mask}`, language === undefined ? undefined : locale(`${language}`));
   if (zone !== undefined) format.$setTimeZone(J.TimeZone.$getTimeZone(`${zone}`));
   return { read: (text) => format.$parse(text), write: J.cached((time) => format.$format(new J.Date(time))) };
 });
 
 function format(mask, language, zone) {
   const isUsual = typeof mask === "string" && language === undefined && hasRunsDefaults();
-  const key = isUsual ? mask : [mask, language, zone, J.Locale.$getDefault(), J.TimeZone.$getDefault()].map((each) => each?.$toString()).join("\0");
+  const key = isUsual ? mask : `${mask}\0${language}\0${zone}\0${J.Locale.$getDefault().name}\0${J.TimeZone.$getDefault().id}`;
   return cachedFormat(key, mask, language, zone);
 }
 
@@ -39,7 +39,7 @@ function dateAdd(date, unit, amount) {
     calendar.$add(DAY, 1);
     if (isWorkingDay(calendar)) amount--;
   }
-  return wrap(calendar.$getTime());
+  return new BareDate(calendar.$getTime());
 }
 
 function dateDiff(from, to, unit) {
@@ -67,14 +67,14 @@ function getFiscalDate(date, start) {
   const year = calendarAt(date).$get(YEAR);
   const day = (text) => format("dd.MM.yyyy").read(text);
   const days = Math.trunc((javaDate(date).time - day(`${start}${year}`).time) / MILLIS.d);
-  return dateAdd(wrap(day(`01.01.${year + 1}`)), "d", days);
+  return dateAdd(new BareDate(day(`01.01.${year + 1}`)), "d", days);
 }
 
 function truncDate(date, level) {
   const calendar = calendarAt(date);
   if (!(Math.trunc(level) >= 0 && level < 6)) fail("Argument of TRUNC of date has to be between 0 and 5");
   for (const number of [MILLI, SECOND, MINUTE, HOUR, DAY, MONTH].slice(0, Math.trunc(level) + 1)) calendar.$set(number, number === DAY ? 1 : 0);
-  return wrap(calendar.$getTime());
+  return new BareDate(calendar.$getTime());
 }
 
 Object.assign(
@@ -98,6 +98,6 @@ Object.assign(
   counted([3], { dateAdd: present(dateAdd), dateDiff: present(dateDiff, NaN) }),
   counted([1, 2, 3, 4], {
     date2str: present((date, mask, language, zone) => format(mask, language, zone).write(javaDate(date).time)),
-    str2date: present((text, mask, language, zone) => wrap(format(mask, language, zone).read(`${text}`))),
+    str2date: present((text, mask, language, zone) => new BareDate(format(mask, language, zone).read(`${text}`))),
   }),
 );

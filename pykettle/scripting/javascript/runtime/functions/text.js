@@ -100,9 +100,9 @@ Object.assign(
     indexOf: (text, sought, from = 0) => (text == null || sought === null ? -1 : textOf(text).indexOf(`${sought}`, rounded(from))),
     substr: presentText(substr, 1),
   }),
-  counted([3], {
-    lpad: presentText((text, filler, size) => padding((text = textOf(text)), textOf(filler), size) + text),
-    rpad: presentText((text, filler, size) => (text = textOf(text)) + padding(text, textOf(filler), size)),
+  counted([0, 1, 2, 3], {
+    lpad: presentText((text, filler, size) => (size === undefined ? null : padding((text = textOf(text)), textOf(filler), size) + text)),
+    rpad: presentText((text, filler, size) => (size === undefined ? null : (text = textOf(text)) + padding(text, textOf(filler), size))),
   }),
   { replace, decode, isRegExp },
 );

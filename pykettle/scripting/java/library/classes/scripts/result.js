@@ -23,7 +23,9 @@ function batches(rows) {
 }
 
 define("org.pentaho.di.core.Result", class {
-  constructor(counts) { this.counts = counts; }
+  constructor(counts) { this.counts = { ok: false, stopped: false, errors: 0, exit_status: 0, files_retrieved: 0, entry_number: 0, ...counts }; }
+  // One that is not the entry's own has no rows or files to fetch.
+  emptied() { return Object.assign(this, { rows: new J.ArrayList(), files: new J.LinkedHashMap() }); }
   changes() {
     const now = this.rows && contents(this.rows);
     const changed = now && (now.length !== this.before?.length || now.some((item, at) => !Object.is(item, this.before[at])));
