@@ -3,7 +3,7 @@
 import polars as pl
 
 from pykettle.values import Batch, Field, Layout, Type, conventions
-from pykettle.values.arithmetic import round_to
+from pykettle.values.rounding import Rounding, round_to
 
 
 def bound(rows: Batch, has_booleans: bool) -> Batch:
@@ -16,19 +16,19 @@ def _bound(rows: Batch, at: int, field: Field, has_booleans: bool) -> tuple[Fiel
     column = rows.column(at)
     match field.type:
         case Type.STRING:
-            empty = None if conventions().empty_differs_from_null else (column == "").fill_null(False)
-            column = rows.text(at)
-            if empty is not None and empty.any():
-                column = column.set(empty, None)
-        case Type.NUMBER if field.precision >= 0:
-            # A value that rounds to itself in binary has no more decimals; most come from a column of that scale.
-            if (
-                field.precision > 15
-                or not ((column.round(field.precision) == column) & (column.abs() < 1e15 / 10**field.precision)).all()
-            ):
-                column = round_to(column, field.precision, Type.NUMBER)
+            empty, column = column == "", rows.text(at)
+            if empty.any() and not conventions().empty_differs_from_null:
+                column = column.set(empty.fill_null(False), None)
+        case Type.NUMBER if field.precision >= 0 and not _is_rounded(column, field.precision):
+            column = round_to(column, field.precision, Type.NUMBER, Rounding.HALF_EVEN)
         case Type.BOOLEAN if not has_booleans:
             return Field(field.name), column.replace_strict({True: "Y", False: "N"}, return_dtype=pl.String)
         case Type.NONE | Type.SERIALIZABLE:
             return Field(field.name), rows.constant(None, Type.STRING)
     return field, column
+
+
+def _is_rounded(numbers: pl.Series, places: int) -> bool:
+    """Most come from a column of that scale. One of 15 digits that rounds to itself in binary has no more decimals."""
+    most = 1e15 / 10 ** min(places, 15)
+    return places <= 15 and ((numbers.round(places) == numbers) & (numbers < most) & (numbers > -most)).all()

@@ -50,7 +50,7 @@ class Database:
             self.session = transaction.sessions[key]
         else:
             self._connect()
-        alone = use == "autocommit" or (use == "reading" and self.session.has_one_writer)
+        alone = use == "autocommit" or (use == "reading" and not self.session.has_snapshots)
         self.autocommit = alone and not transaction
 
     def _connect(self) -> Session:

@@ -9,7 +9,9 @@ from pykettle.values.calendar import instant
 from pykettle.values.zones import java_zone
 
 _FIRST_GREGORIAN = -12_212_553_600_000  # 1583; Java's calendar is Julian before it, and that of Polars never
+_YEAR_9999 = 253_402_214_400_000  # its last day
 _NANOS_PER_MICRO, _NANOS_PER_MILLI = (pl.Series([each], dtype=pl.Int128) for each in (1000, NANOS_PER_MILLI))
+_PLAIN_PATTERNS = {10: "%Y-%m-%d", 19: "%Y-%m-%d %H:%M:%S"}  # by length; several times faster than the general one
 _MOMENT = re.compile(
     r"(?:(\d+)-(\d+)-(\d+))?[ T]?(?:(-?)(\d+):(\d+)(?::(\d+)(?:\.(\d+))?)?)?(Z|[+-]\d+(?::\d+)*)?( BC)?"
 )
@@ -19,26 +21,25 @@ _INFINITIES = {"infinity": 9223372036825200000, "-infinity": -922337203683240000
 
 def read(texts: pl.Series, field: Field, zone: str = "") -> pl.Series:
     """Text without an offset is in `zone`, by default the run's. A time alone is on 1970-01-01."""
-    sizes = texts.str.len_bytes()
-    longest = sizes.max()
-    if not isinstance(longest, int):
+    if (sample := texts.max()) is None:
         return texts.cast(field.dtype)
-    sample = texts[sizes.arg_max() or 0]
-    whole = texts if sample[2:3] != ":" else "1970-01-01 " + texts
-    if zoned := re.search(r":\d\d(\.\d+)?[+-]", sample):
-        pattern = "%Y-%m-%d %H:%M:%S%.f%#z"
-    else:  # the stricter patterns are several times faster
-        pattern = {10: "%Y-%m-%d", 19: "%Y-%m-%d %H:%M:%S"}.get(
-            longest if whole is texts else 0, "%Y-%m-%d %H:%M:%S%.f"
-        )
-    micros = whole.str.to_datetime(pattern, time_unit="us", strict=False, cache=False).to_physical()
+    assert isinstance(sample, str)
+    zoned = re.search(r":\d\d(\.\d+)?[+-]", sample)
+    whole = "1970-01-01 " + texts if sample[2:3] == ":" else texts
+    general = "%Y-%m-%d %H:%M:%S%.f" + ("%#z" if zoned else "")
+    for pattern in dict.fromkeys([_PLAIN_PATTERNS.get(len(sample), general), general]):
+        micros = whole.str.to_datetime(pattern, time_unit="us", strict=False, cache=False).to_physical()
+        if micros.null_count() == texts.null_count():
+            break
     local = micros // 1000
     values = local if zoned else java_zone(zone).to_instant(local)
+    odd = micros.is_null() & texts.is_not_null()
+    if (local < _FIRST_GREGORIAN).any():
+        odd |= (local < _FIRST_GREGORIAN).fill_null(False)
     if field.type is Type.TIMESTAMP:
         values = (micros + (values - local) * 1000).cast(pl.Int128) * _NANOS_PER_MICRO
-    odd = (local < _FIRST_GREGORIAN).fill_null(True) & texts.is_not_null()
-    if longest > 26 and not zoned:
-        odd |= (sizes > 26).fill_null(False)
+        if pattern == general:
+            odd |= texts.str.contains(r"\.\d{7}").fill_null(False)
     if not odd.any():
         return values
     exact = map_distinct(texts.set(~odd, None), lambda text: _read_one(text, field, zone), field.dtype, field.name)
@@ -71,7 +72,7 @@ def write(column: pl.Series, field: Field, zone: str = "", with_offset: bool = F
     stamped = field.type is Type.TIMESTAMP
     millis = (column // _NANOS_PER_MILLI).cast(pl.Int64) if stamped else column
     endless = None
-    if (millis.abs() > 2**62).any():
+    if ((millis > 2**62) | (millis < -(2**62))).any():
         endless = millis.replace_strict({at: text for text, at in _INFINITIES.items()}, default=None)
         millis = millis.set(endless.is_not_null(), None)
     local = java_zone(zone).to_local(millis)
@@ -89,6 +90,21 @@ def write(column: pl.Series, field: Field, zone: str = "", with_offset: bool = F
     elif with_offset:
         texts += map_distinct(local - millis, _offset_text, pl.String())
     return texts if endless is None else texts.fill_null(endless)
+
+
+def local_datetimes(column: pl.Series, field: Field) -> pl.Series | None:
+    """What `write` gives, for a writer of CSV to format by itself; None if Polars' datetimes cannot hold it."""
+    stamped = field.type is Type.TIMESTAMP
+    if field.precision == 1 or (stamped and (column % _NANOS_PER_MICRO).max()):
+        return None
+    micros = (column // _NANOS_PER_MICRO).cast(pl.Int64, strict=False) if stamped else None
+    millis = column if micros is None else micros // 1000
+    if millis.null_count() > column.null_count() or ((millis < _FIRST_GREGORIAN) | (millis > _YEAR_9999)).any():
+        return None
+    local = java_zone().to_local(millis)
+    return (
+        local.cast(pl.Datetime("ms")) if micros is None else (micros + (local - millis) * 1000).cast(pl.Datetime("us"))
+    )
 
 
 def _offset_text(millis: int) -> str:

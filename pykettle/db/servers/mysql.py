@@ -1,5 +1,6 @@
 """MySQL and MariaDB, through PyMySQL. Rows are written as multi-row statements, never by LOAD DATA LOCAL."""
 
+import io
 import re
 import socket
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +12,7 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from pykettle.db import moments
+from pykettle.db import moments, script
 from pykettle.db.columns import Column, SqlType, stored
 from pykettle.db.connection import Connection
 from pykettle.db.literals import STAGED_POSITION, LiteralSession, staged_names
@@ -42,6 +43,13 @@ _NOT_THE_ROWS_FAULT = {1021, 1053, 1114, 1152, 1153, 1205, 1213, 1317, 1927, 196
 _OBJECTS = """SELECT table_schema, table_name FROM information_schema.tables
     WHERE table_schema = DATABASE() AND table_type {} ORDER BY 2"""
 _SETS_CHARACTERS = re.compile(r"SET\s+\S*(NAMES|CHARSET|(SESSION )?CHARACTER.SET)(?!.*utf8mb4)", re.IGNORECASE)
+_CSV_AS_SQL: dict[str, Any] = {
+    "include_header": False,
+    "line_terminator": "),(",
+    "quote_char": "'",
+    "quote_style": "non_numeric",
+    "null_value": "NULL",
+}
 _FEWEST_JOINED = 8
 
 
@@ -60,6 +68,7 @@ class MySQL(LiteralSession):
             WHERE routine_schema = DATABASE() ORDER BY 2""",
     }
     has_schemas = False
+    has_snapshots = True
     primary_keys = """SELECT table_schema, table_name, column_name FROM information_schema.key_column_usage
         WHERE table_schema = DATABASE() AND constraint_name = 'PRIMARY' ORDER BY ordinal_position"""
     verifies_tls = False
@@ -83,7 +92,7 @@ class MySQL(LiteralSession):
         if address.option("connectionTimeZone", default="LOCAL").upper() not in ("LOCAL", "SERVER"):
             self.zone = unquote(address.option("connectionTimeZone")).replace(" ", "+")
         self._set_up()
-        self._longest_statement = min(int(self._value("SELECT @@max_allowed_packet")) - 4096, 2**20)
+        self._longest_statement = min(int(self._value("SELECT @@max_allowed_packet")) - 16384, 2**21)
 
     def _log_in(self) -> Any:
         return self._pymysql.connect(**login.keywords(self.address, self.verifies_tls), autocommit=None)
@@ -246,22 +255,25 @@ class MySQL(LiteralSession):
         return texts.set(zero, "0001-01-01" if behaviour == "round" else None)
 
     def literals(self, column: pl.Series, field: Field) -> pl.Series:
-        if field.type is Type.NUMBER:
-            if not column.is_finite().all():
-                raise KettleError(f"field {field.name!r} is not finite, and MySQL has no such number")
-            texts = column.cast(pl.String)
-        elif field.type is Type.BOOLEAN:
-            texts = column.cast(pl.Int8).cast(pl.String)
-        elif field.type.is_numeric:
-            texts = column.cast(pl.String)
-        elif field.type is Type.BINARY:
-            texts = "_binary x'" + column.bin.encode("hex") + "'"
-        elif field.type.is_date:
-            texts = "'" + moments.write(column, field, self.zone) + "'"
-        else:
-            special = ["'"] if self.driver.server_status & _NO_BACKSLASH_ESCAPES else ["'", "\\"]
-            texts = "'" + column.str.replace_many(special, [each * 2 for each in special]) + "'"
-        return texts.fill_null("NULL")
+        if field.type is Type.BINARY:
+            return ("_binary x'" + column.bin.encode("hex") + "'").fill_null("NULL")
+        values = self._escaped(column, field)
+        if values.dtype == pl.String and field.type is not Type.BIGNUMBER:
+            values = "'" + values.str.replace_all("'", "''", literal=True) + "'"
+        return values.cast(pl.String).fill_null("NULL")
+
+    def _escaped(self, column: pl.Series, field: Field) -> pl.Series:
+        """Values that are SQL once any text among them is put in quotes."""
+        if field.type is Type.NUMBER and not column.is_finite().all():
+            raise KettleError(f"field {field.name!r} is not finite, and MySQL has no such number")
+        if field.type.is_date:
+            return moments.write(column, field, self.zone)
+        if field.type is Type.BOOLEAN:
+            return column.cast(pl.Int8)
+        escapes = field.type is Type.STRING and not self.driver.server_status & _NO_BACKSLASH_ESCAPES
+        if escapes and column.str.contains("\\", literal=True).any():
+            return column.str.replace_all("\\", "\\\\", literal=True)
+        return column
 
     # Many rows at once
 
@@ -274,9 +286,29 @@ class MySQL(LiteralSession):
             yield parts.slice(start, stop - start).str.join(separator).item()
             start, used = stop, ends[stop - 1]
 
+    def _values(self, rows: Batch) -> Iterator[bytes]:
+        """What follows VALUES, in parts that fit into one statement each."""
+        if any(field.type is Type.BINARY for field in rows.layout):
+            return map(str.encode, self._joined(self.tuples(rows), ","))
+        return self._as_csv(
+            pl.DataFrame({str(at): self._escaped(rows.raw(at), field) for at, field in enumerate(rows.layout)})
+        )
+
+    def _as_csv(self, frame: pl.DataFrame) -> Iterator[bytes]:
+        """With the right quotes and line ends CSV is SQL, and far quicker to write than by joining texts."""
+        start, size = 0, max(frame.height * self._longest_statement // (2 * int(frame.estimated_size()) + 1), 1)
+        while start < frame.height:
+            data = io.BytesIO()
+            frame.slice(start, size).write_csv(data, **_CSV_AS_SQL)
+            if data.tell() > self._longest_statement and size > 1:
+                size //= 2
+            else:
+                yield b"(" + data.getvalue()[:-2]
+                start += size
+
     def insert(self, target: Statements, rows: Batch, verb: str = "INSERT") -> None:
-        for values in self._joined(self.tuples(rows), ","):
-            self.driver.query(f"{verb} INTO {target.into} VALUES {values}")
+        for values in self._values(rows):
+            self.driver.query(f"{verb} INTO {target.into} VALUES ".encode() + values)
             if self.driver._result.warning_count and verb == "INSERT":
                 # Outside strict mode a null in a NOT NULL column is an error for one row, but a warning for several.
                 for _, code, message in self.driver.show_warnings():
@@ -296,47 +328,51 @@ class MySQL(LiteralSession):
         return keys
 
     def _can_stage(self, target: Statements, columns: Sequence[str], rows: Batch) -> bool:
-        """Staged values take the type and the collation of their columns, which is right only if they are of a kind."""
+        """Staged values merge into one type, which changes nothing if they are of their column's kind."""
         if rows.size < _FEWEST_JOINED or not any(key.is_equality for key in target.keys):
             return False
         if (sql := replace(target, columns=columns, order="").select_where("0")) not in self._kinds:
             self._kinds[sql] = self.layout(self.describe(sql))
         return all(_kind(column) == _kind(value) for column, value in zip(self._kinds[sql], rows.layout, strict=True))
 
-    def _staged(self, table: str, columns: Sequence[str], rows: Batch) -> Iterator[str]:
-        """The rows as one table after another. The first, empty branch lends text its columns' collations."""
-        names = staged_names(len(columns))
-        lent = (
-            column if field.type is Type.STRING else "NULL" for column, field in zip(columns, rows.layout, strict=True)
-        )
-        heading = ", ".join(f"{value} AS {name}" for value, name in zip(lent, names, strict=True))
-        head = f"(SELECT {heading}, 0 AS {STAGED_POSITION} FROM {table} WHERE 0 UNION ALL"
+    def _staged(self, rows: Batch) -> Iterator[str]:
+        """The rows as one table after another."""
+        heading = ", ".join(f"NULL AS {name}" for name in staged_names(len(rows.layout)))
+        head = f"(SELECT {heading}, 0 AS {STAGED_POSITION} FROM DUAL WHERE 0 UNION ALL"
         numbered = rows.extended(rows.layout.add(POSITION), [pl.int_range(rows.size, eager=True)])
         version = re.search(r"(\d+)\.(\d+)\.\d+-MariaDB", self.driver.server_version)
         if version and (int(version[1]), int(version[2])) >= (10, 3):
             return (f"{head} VALUES {values}) pykettle_k" for values in self._joined(self.tuples(numbered), ","))
-        selects = self.filled(["SELECT ", *[","] * len(columns), ""], numbered)
+        selects = self.filled(["SELECT ", *[","] * len(rows.layout), ""], numbered)
         return (f"{head} {values}) pykettle_k" for values in self._joined(selects, " UNION ALL ", most=500))
+
+    def _staged_condition(self, target: Statements, rows: Batch) -> str:
+        """A literal yields to its column's collation. Staged text must be told to. The keys are the last fields."""
+        first = len(rows.layout) - len(target.key_columns)
+        values = staged_names(len(rows.layout))[first:]
+        for at, column in enumerate(target.key_columns):
+            if rows.layout[first + at].type is Type.STRING:
+                collation = self._value(f"SELECT COLLATION(MAX({column})) FROM {target.table} WHERE 0")
+                converted = f"CONVERT({values[at]} USING {collation.partition('_')[0]})"
+                intact = f"CAST(CONVERT({converted} USING utf8mb4) AS BINARY) = CAST({values[at]} AS BINARY)"
+                values[at] = f"IF({intact}, {converted}, NULL) COLLATE `{collation}`"
+        return script.fill(script.around_marks(target.condition, self.opaque), values)
 
     def match(self, lookup: Statements, keys: Batch, limit: int) -> Iterator[Batch]:
         if not self._can_stage(lookup, lookup.key_columns, keys):
             yield from super().match(lookup, keys, limit)
             return
-        for staged in self._staged(lookup.table, lookup.key_columns, keys):
-            joined = replace(
-                lookup, table=f"{staged} STRAIGHT_JOIN {lookup.table}", columns=[*lookup.columns, STAGED_POSITION]
-            )
-            yield from self.query(Statement(joined.select_where(self.on_staged(lookup.condition))))
+        condition, columns = self._staged_condition(lookup, keys), [*lookup.columns, STAGED_POSITION]
+        for staged in self._staged(keys):
+            joined = replace(lookup, table=f"{staged} STRAIGHT_JOIN {lookup.table}", columns=columns)
+            yield from self.query(Statement(joined.select_where(condition)))
 
     def update(self, target: Statements, rows: Batch) -> None:
-        if not self._can_stage(target, columns := [*target.columns, *target.key_columns], rows):
+        if not self._can_stage(target, [*target.columns, *target.key_columns], rows):
             super().update(target, rows)
             return
-        assignments, condition = (
-            self.on_staged(target.assignments),
-            self.on_staged(target.condition, len(target.columns)),
-        )
-        for staged in self._staged(target.table, columns, rows):
+        assignments, condition = self.on_staged(target.assignments), self._staged_condition(target, rows)
+        for staged in self._staged(rows):
             self.driver.query(f"UPDATE {staged} STRAIGHT_JOIN {target.table} SET {assignments} WHERE {condition}")
 
     def call(self, procedure: str, arguments: Batch, directions: Sequence[Direction], result: Field | None) -> Batch:

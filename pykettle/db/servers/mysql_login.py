@@ -16,11 +16,11 @@ def unsupported(address: Address) -> Iterator[str]:
     for name in _JAVA_STORES:
         if address.option(name):
             yield f"Java's key stores ({name}; give PEM files as ssl_ca, ssl_cert and ssl_key)"
-    if _tls_mode(address, verifies=False) not in _MODES:
+    if tls_mode(address, verifies=False) not in _MODES:
         yield f"the sslMode {address.option('sslMode', 'ssl_mode', 'ssl-mode')!r}"
 
 
-def _tls_mode(address: Address, verifies: bool) -> str:
+def tls_mode(address: Address, verifies: bool) -> str:
     """`verifies`: asking for TLS means checking the certificate too, as it does for MariaDB's driver."""
     if mode := address.option("sslMode", "ssl_mode", "ssl-mode").lower().replace("-", "_"):
         return _MODE_NAMES.get(mode, mode)
@@ -52,7 +52,7 @@ def keywords(address: Address, verifies: bool) -> dict[str, Any]:
         "charset": "utf8mb4",
         "local_infile": False,  # with it, a server could ask for any of this machine's files
     }
-    mode = _tls_mode(address, verifies)
+    mode = tls_mode(address, verifies)
     if mode in ("disabled", "preferred"):
         return given | {"ssl_disabled": mode == "disabled"}
     return given | {"ssl": _context(address, mode)}

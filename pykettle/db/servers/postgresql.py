@@ -25,11 +25,19 @@ from pykettle.values import Batch, Field, Type, conventions
 
 _QUERY = re.compile(r"(?:\s|\(|--[^\n]*|/\*.*?\*/)*+(SELECT|WITH|VALUES|TABLE)\b", re.IGNORECASE | re.DOTALL)
 _ESCAPE = r"\{(?P<kind>d|t|ts)\s+(?P<text>'[^']*')\s*}"  # JDBC's, for dates
+_MARK = "SAVEPOINT pykettle"
+# What that statement stands for. Unlike it, these can be sent together with others.
+_DISCARD_ALL = """CLOSE ALL; SET SESSION AUTHORIZATION DEFAULT; RESET ALL; DEALLOCATE ALL; UNLISTEN *;
+    SELECT pg_advisory_unlock_all(); DISCARD TEMP; DISCARD SEQUENCES;"""
 _FEWEST_JOINED = 16  # fewer rows each get their own plan, which suits a large page of a table better
 _OBJECTS = """SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
     WHERE relkind = '{}' AND nspname !~ '^pg_' AND nspname <> 'information_schema' ORDER BY 1, 2"""
-# Where COPY does what INSERT does.
-_IS_PLAIN_TABLE = "SELECT relkind IN ('r', 'p') AND NOT relhasrules {} FROM pg_class WHERE oid = {}::regclass"
+# Where COPY does what INSERT does, by the first version that can be asked.
+_IS_PLAIN_TABLE = {
+    0: "relkind IN ('r', 'p') AND NOT relhasrules",
+    90500: "NOT relrowsecurity",
+    100000: "NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attidentity = 'a')",
+}
 
 
 class PostgreSQL(LiteralSession):
@@ -72,14 +80,15 @@ class PostgreSQL(LiteralSession):
         self._untyped_text = self.address.option("stringtype", default="unspecified" * lenient).lower() == "unspecified"
         self._set_up()
 
-    def _set_up(self) -> None:
-        self._inserts: dict[object, list[Column] | None] = {}
+    def _set_up(self, first: str = "") -> None:
+        self._inserts: dict[str, list[Column] | None] = {}
+        self._deferred: list[str] = []  # to go with the next statement, which saves a round trip each
         settings = f"SET TimeZone = {_quoted(conventions().zone)}; SET DateStyle = ISO; SET extra_float_digits = 2"
         if self._pq.server_version >= 90000:
             settings += "; SET extra_float_digits = 3; SET bytea_output = hex"
         if schema := self.address.option("currentSchema"):
             settings += f"; SELECT set_config('search_path', {_quoted(schema)}, false)"
-        self._run(settings)
+        self._run(first + settings)
 
     def failure(self, error: Exception) -> DatabaseError:
         kind = (getattr(error, "sqlstate", None) or "08")[:2]
@@ -94,12 +103,25 @@ class PostgreSQL(LiteralSession):
                 line.shutdown(socket.SHUT_RDWR)
 
     def reset(self) -> bool:
-        self._run("DISCARD ALL")
-        self._set_up()
+        if self._pq.transaction_status != self._psycopg.pq.TransactionStatus.IDLE:  # a script left it open
+            return False
+        self._set_up(first=_DISCARD_ALL)
         return True
 
+    def begin(self) -> None:
+        self._deferred.append("BEGIN")
+
+    def mark(self) -> None:
+        self._deferred.append(_MARK)
+
+    def keep(self) -> None:
+        if self._deferred[-1:] == [_MARK]:
+            self._deferred.pop()
+        else:
+            self._deferred.append(f"RELEASE {_MARK}")
+
     def undo(self) -> None:
-        self._run("ROLLBACK TO SAVEPOINT pykettle; RELEASE SAVEPOINT pykettle")
+        self._run(f"ROLLBACK TO {_MARK}; RELEASE {_MARK}")
 
     def end(self, commit: bool) -> None:
         if self._run("COMMIT" if commit else "ROLLBACK").command_status == b"ROLLBACK" and commit:
@@ -118,7 +140,18 @@ class PostgreSQL(LiteralSession):
         return result
 
     def _run(self, sql: str) -> Any:
-        return self._checked(self._pq.exec_(self._encoded(sql)))
+        """SQL of our own making. A syntax error in it would take what is deferred with it."""
+        encoded, self._deferred = self._encoded(";".join([*self._deferred, sql])), []
+        return self._checked(self._pq.exec_(encoded))
+
+    def _catch_up(self) -> None:
+        if self._deferred:
+            self._run("")
+
+    def _send(self, sql: str) -> Any:
+        """SQL that holds users' text or names."""
+        self._catch_up()
+        return self._run(sql)
 
     def _results(self) -> Iterator[Any]:
         """What remains of a command. An error is raised once the connection is ready for the next."""
@@ -130,8 +163,22 @@ class PostgreSQL(LiteralSession):
         self.is_spoiled = False
 
     def _described(self, sql: str, oids: Sequence[int] = ()) -> Any:
-        self._checked(self._pq.prepare(b"", self._encoded(sql), oids or None))
-        return self._checked(self._pq.describe_prepared(b""))
+        """Sent in one piece, with what is deferred."""
+        encoded, pq = self._encoded(sql), self._pq
+        pq.enter_pipeline_mode()
+        while self._deferred:
+            pq.send_query_params(self._deferred.pop(0).encode(), None)
+        pq.send_prepare(b"", encoded, oids or None)
+        pq.send_describe_prepared(b"")
+        pq.pipeline_sync()
+        results: list[Any] = []
+        while not results or results[-1].status != self._status.PIPELINE_SYNC:
+            if (result := pq.get_result()) is not None:
+                results.append(result)
+            elif pq.status != self._psycopg.pq.ConnStatus.OK:
+                raise self._psycopg.OperationalError(pq.get_error_message())
+        pq.exit_pipeline_mode()
+        return list(map(self._checked, results))[-2]
 
     def _unescaped(self, sql: str) -> str:
         def plain(token: re.Match[str]) -> str:
@@ -142,7 +189,7 @@ class PostgreSQL(LiteralSession):
         return re.sub(f"{self.opaque}|{_ESCAPE}", plain, sql, flags=re.DOTALL) if escaped else sql
 
     def execute(self, statement: Statement) -> int:
-        result = self._run(self._unescaped(statement.sql))
+        result = self._send(self._unescaped(statement.sql))
         if result.status in (self._status.COPY_IN, self._status.COPY_OUT):
             self.is_spoiled = True
             raise DatabaseError("a statement cannot COPY from STDIN or to STDOUT", fatal=True)
@@ -152,7 +199,7 @@ class PostgreSQL(LiteralSession):
 
     def execute_all(self, statements: list[Statement]) -> None:
         for start in range(0, len(statements), 500):
-            self._run(";".join(statement.sql for statement in statements[start : start + 500]))
+            self._send(";".join(statement.sql for statement in statements[start : start + 500]))
 
     def describe(self, sql: str) -> list[Column]:
         return types.columns(self._described(sql))
@@ -166,6 +213,7 @@ class PostgreSQL(LiteralSession):
                 self._run(f"COPY ({sql}) TO STDOUT (FORMAT csv)")
                 self.is_spoiled = True  # until all rows are read
                 return columns, self._copied()
+        self._catch_up()
         self._pq.send_query_params(self._encoded(sql), None)
         self._pq.set_single_row_mode()
         self.is_spoiled = True
@@ -275,7 +323,7 @@ class PostgreSQL(LiteralSession):
 
     def insert(self, target: Statements, rows: Batch) -> None:
         if not self._in_bulk(rows):
-            self._run(f"INSERT INTO {target.into} VALUES {self.tuples(rows).str.join(',').item()}")
+            self._send(f"INSERT INTO {target.into} VALUES {self.tuples(rows).str.join(',').item()}")
         elif (frame := self._for_copy(target, rows)) is not None:
             self._copy_in(target, frame)
         else:
@@ -292,7 +340,7 @@ class PostgreSQL(LiteralSession):
         data = io.BytesIO()
         # Alone on its line, \. would end the data unless it is quoted.
         frame.write_csv(data, include_header=False, quote_style="necessary" if frame.width > 1 else "non_numeric")
-        self._run(f"COPY {target.into} FROM STDIN (FORMAT csv)")
+        self._send(f"COPY {target.into} FROM STDIN (FORMAT csv)")
         self.is_spoiled = True
         data.seek(0)
         while part := data.read(2**20):
@@ -302,11 +350,11 @@ class PostgreSQL(LiteralSession):
 
     def _for_copy(self, target: Statements, rows: Batch) -> pl.DataFrame | None:
         """The rows as COPY takes them, if it is sure to store what INSERT would."""
-        if (key := (target.into, rows.layout)) not in self._inserts:
-            self._prepared(target.insert, rows)
-            unguarded = "AND NOT relrowsecurity" if self._pq.server_version >= 90500 else ""
-            plain = self._run(_IS_PLAIN_TABLE.format(unguarded, _quoted(target.table))).get_value(0, 0) == b"t"
-            self._inserts[key] = self.describe(target.select_where("false")) if plain else None
+        if (key := target.into) not in self._inserts:
+            described, version = self.describe(target.select_where("false")), self._pq.server_version
+            tests = " AND ".join(test for since, test in _IS_PLAIN_TABLE.items() if version >= since)
+            plain = self._run(f"SELECT {tests} FROM pg_class c WHERE oid = {_quoted(target.table)}::regclass")
+            self._inserts[key] = described if plain.get_value(0, 0) == b"t" else None
         if not (columns := self._inserts[key]):
             return None
         copied = []
@@ -357,7 +405,7 @@ class PostgreSQL(LiteralSession):
         if mode == "call" or (mode == "callifnoreturn" and not result):
             sql = f"CALL {procedure}({', '.join(values)})"
             if set(directions) <= {"IN"}:
-                self._run(sql)
+                self._send(sql)
                 return arguments.select([])
         else:
             given = (value for value, direction in zip(values, directions, strict=True) if direction != "OUT")

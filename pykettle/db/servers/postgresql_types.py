@@ -96,9 +96,13 @@ def array(column: pl.Series, field: Field) -> str:
 def copied(values: pl.Series, field: Field, column: Column, untyped: bool) -> pl.Series | None:
     """Values for COPY to write into this column, or None if it might store something else than INSERT would."""
     if field.type.is_date:
-        return moments.write(values, field, with_offset=column.native not in (DATE, TIME, TIMESTAMP))
+        if column.native in (DATE, TIMESTAMP) and (local := moments.local_datetimes(values, field)) is not None:
+            return local
+        return moments.write(values, field, with_offset=True)
     if field.type is Type.NUMBER:
         if column.native == NUMERIC and column.precision > 0:  # a cast would keep just 15 digits
+            if 0 <= field.precision < 15 and ((values < (most := 1e15 / 10**field.precision)) & (values > -most)).all():
+                return values
             digits = values.cast(pl.String)
             return digits if (digits.str.len_bytes() <= 16).all() else None
         return values if column.native in (FLOAT4, FLOAT8) else None

@@ -105,7 +105,7 @@ class ChangingStep(KeyedStep):
         if before is not None:  # such a row meets what the one before it left
             repeated = before.is_not_null()
             found = found | repeated if self.inserts else found.gather(first_alike(asked.frame))
-            left = {at: _as_column(values, at, stored, found) for at in range(len(compared))}
+            left = {at: _as_column(values, at, stored, found | self.inserts) for at in range(len(compared))}
             earlier = stored.replaced(stored.layout, left).take(before)
             differs = _differ(earlier, values, repeated & found).zip_with(repeated, differs)
         return pl.DataFrame({"found": found, "differs": differs})

@@ -10,7 +10,7 @@ from pykettle.db.database import Use
 from pykettle.engine import StreamStep
 from pykettle.errors import KettleError, Unsupported
 from pykettle.steps.database.base import DatabaseStep
-from pykettle.values import Batch, Problem
+from pykettle.values import Batch, Problem, Type
 
 _FEWEST_IN_BULK = 16  # rows that must have gone well since the last bad one before several are tried at once
 
@@ -48,7 +48,7 @@ class WritingStep(DatabaseStep, StreamStep):
 
     def plan(self, rows: Batch) -> Plan:
         """Only reads. It covers at least the first row, and ends before one that needs an earlier one written."""
-        return Plan(rows, pl.DataFrame({"writes": pl.ones(rows.size, pl.Int64, eager=True)}))
+        return Plan(rows, pl.DataFrame({"writes": rows.constant(1, Type.INTEGER)}))
 
     def carry_out(self, plan: Plan) -> Batch:
         """Writes, then counts, and gives the rows to pass on."""
@@ -140,6 +140,8 @@ class WritingStep(DatabaseStep, StreamStep):
         if not (interval := self.commit_interval()):
             return [(plan, False)]
         writes, size = plan.notes["writes"], plan.rows.size
+        if self._uncommitted[""] % interval + writes.sum() < interval and "counter" not in plan.notes.columns:
+            return [(plan, False)]
         if "counter" in plan.notes.columns:
             before = plan.notes["counter"].replace_strict(self._uncommitted, default=0, return_dtype=pl.Int64)
             totals = before + plan.notes.select(pl.col("writes").cum_sum().over("counter")).to_series()
