@@ -37,7 +37,7 @@ class Recorder(Hooks):
                 self._running.append(scope)
 
     def rows_written(self, step: Step, batch: Batch) -> None:
-        if self._captures(step):
+        if self.wants_rows(step):
             self._written.setdefault(step, []).append(batch)
 
     def finished(self, scope: Scope, result: Result) -> None:
@@ -45,11 +45,11 @@ class Recorder(Hooks):
             if isinstance(scope, TransformationRun) and scope in self._running:
                 self._running.remove(scope)
                 _add_counters(self._totals, scope)
-                for step in filter(self._captures, scope.wired_steps):
+                for step in filter(self.wants_rows, scope.wired_steps):
                     batches = self._written.pop(step, None) or _no_rows(step)
                     self.batches.setdefault((scope.definition.path.stem, step.name), []).extend(batches)
 
-    def _captures(self, step: Step) -> bool:
+    def wants_rows(self, step: Step) -> bool:
         return self._capture if isinstance(self._capture, bool) else step.name in self._capture
 
 

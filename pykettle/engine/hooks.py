@@ -52,6 +52,10 @@ class Hooks:
     def failed(self, where: str, message: str) -> None:
         """`where` is a step's or an entry's `where`, or a file's name."""
 
+    def wants_rows(self, step: "Step") -> bool:
+        """Routed rows are put back in order for `rows_written` only if somebody wants them."""
+        return type(self).rows_written is not Hooks.rows_written
+
     def rows_written(self, step: "Step", batch: Batch) -> None:
         pass
 

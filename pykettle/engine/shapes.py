@@ -1,7 +1,9 @@
 """The shapes that steps come in. A step picks one and writes only what is its own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+import polars as pl
 
 from pykettle.engine.spool import Spool
 from pykettle.engine.step import Step
@@ -60,8 +62,8 @@ class MapStep(StreamStep):
 class RoutingStep(StreamStep):
     """Chooses where each row goes."""
 
-    def route(self, batch: Batch) -> Iterable[tuple[str | None, Batch]]:
-        """Rows with their target step, or with None for all the step's hops. May raise RowErrors, as `apply` may."""
+    def route(self, batch: Batch) -> Mapping[str | None, pl.Series]:
+        """For each target step, or None for all the step's hops, which rows go there. May raise RowErrors."""
         raise NotImplementedError
 
     def open(self) -> None:
@@ -69,11 +71,7 @@ class RoutingStep(StreamStep):
             self.target(name)
 
     def consume(self, batch: Batch) -> None:
-        self.attempt(self._send, batch)
-
-    def _send(self, batch: Batch) -> None:
-        for target, rows in list(self.route(batch)):
-            self.emit(rows, target)
+        self.attempt(lambda rows: self.emit_routed(rows, self.route(rows)), batch)
 
 
 class SinkStep(MapStep):

@@ -108,18 +108,35 @@ class Step(Component):
 
     def emit(self, batch: Batch, to: str | None = None) -> None:
         """Sends rows down the step's hops, or to one step. An empty batch tells only its layout."""
+        self._show_watchers(batch)
+        self._pass_on(batch, to)
+
+    def emit_routed(self, batch: Batch, shares: Mapping[str | None, pl.Series]) -> None:
+        """Sends each target the rows where its mask is true. Whoever watches sees them in their own order."""
+        watched = self.taps or any(hooks.wants_rows(self) for hooks in self.run.hooks)
+        picks = [mask.arg_true() for mask in shares.values() if watched]
+        self._show_watchers(batch.take(pl.concat(picks).sort()) if picks else batch.slice(0, 0))
+        for to, mask in shares.items():
+            self._pass_on(batch.filter(mask), to)
+
+    def _show_watchers(self, batch: Batch) -> None:
         self._emitted_layout = batch.layout
+        if batch.size:
+            self.stop.check()
+            for hooks in self.run.hooks:
+                hooks.rows_written(self, batch)
+            for tap in self.taps:
+                tap.put(batch)
+
+    def _pass_on(self, batch: Batch, to: str | None) -> None:
         if batch.size and not to and batch.layout.incomplete and not conventions().switch(_ALLOW_INCOMPLETE):
             raise KettleError(f"{batch.layout.incomplete}; Kettle passes that on only with {_ALLOW_INCOMPLETE}=true")
         output = self.target(to) if to else self.output
         for part in batch.split(self.batch_rows(batch.layout)):
             self.stop.check()
-            for hooks in self.run.hooks:
-                hooks.rows_written(self, part)
-                if to:
+            if to:
+                for hooks in self.run.hooks:
                     hooks.rows_routed(self, part, to)
-            for tap in self.taps:
-                tap.put(part)
             self.counters.written += output.send(part)
 
     def attempt(self, work: Callable[[Batch], object], batch: Batch) -> None:

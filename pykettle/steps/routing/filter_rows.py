@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 import polars as pl
 
@@ -37,14 +37,13 @@ class TwoWayStep(RoutingStep):
             way: name for way, name in named.items() if name and self.transformation.definition.find_step(name)
         }
 
-    def route(self, batch: Batch) -> Iterable[tuple[str | None, Batch]]:
+    def route(self, batch: Batch) -> Mapping[str | None, pl.Series]:
         holds = self.holds(batch)
         if not self._ways:
-            yield None, batch.filter(holds)
-        elif len(self._ways) == 2 and self.true_target.lower() == self.false_target.lower():
-            yield self.true_target, batch
-        else:
-            yield from ((name, batch.filter(holds == way)) for way, name in self._ways.items())
+            return {None: holds}
+        if len(self._ways) == 2 and self.true_target.lower() == self.false_target.lower():
+            return {self.true_target: holds.is_not_null()}
+        return {name: holds == way for way, name in self._ways.items()}
 
 
 @step("FilterRows")

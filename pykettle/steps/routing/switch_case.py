@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 import polars as pl
 
@@ -49,16 +49,18 @@ class SwitchCase(RoutingStep):
         if any(channel.target.name.lower() == self._default for channel in self.output.channels):
             self._cases_of.setdefault(self._default, [])
 
-    def route(self, batch: Batch) -> Iterable[tuple[str | None, Batch]]:
+    def route(self, batch: Batch) -> Mapping[str | None, pl.Series]:
         keys = batch.column(self.field, self._key.type)
         keys = only(keys, ~is_null(keys, self._key.with_(type=self.type)))
         if self.contains and self._key.type is Type.STRING:
             keys = self._first_contained(keys)
+        shares: dict[str | None, pl.Series] = {}
         for target, numbers in self._cases_of.items():
             chosen = keys.is_in(self._values.gather(numbers).implode(), nulls_equal=True)
             if target == self._default:
                 chosen |= ~keys.is_in(self._values.implode(), nulls_equal=True)
-            yield target, batch.filter(chosen)
+            shares[target] = chosen
+        return shares
 
     def _first_contained(self, texts: pl.Series) -> pl.Series:
         """Each text's first case, or the text itself if it holds none."""
