@@ -34,7 +34,7 @@ def project_options(kettle_file: Path, environment: Mapping[str, str] = os.envir
     options = Options(project_file=path)
     for key, value in read_toml(path, options.secrets, environment).items() if path else ():
         if key in _TABLES and isinstance(value, dict):
-            setattr(options, key, _flattened(value))
+            setattr(options, key, flattened(value))
         elif key == "repository" and path and isinstance(value, str):
             options.repository = _repository_at(_beside(path, value), path, {})
         elif key in _SETTINGS and type(value) is _SETTINGS[key] and (type(value) is not int or value > 0):
@@ -104,12 +104,12 @@ def read_toml(path: Path, secrets: list[str], environment: Mapping[str, str] = o
         raise LoadError(f"{path} is not valid TOML: {error}. Write text with backslashes in 'single quotes'") from None
 
 
-def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, str]:
+def flattened(table: dict[str, Any], prefix: str = "") -> dict[str, str]:
     """TOML nests a key such as db.host, which to Kettle is one name."""
     flat: dict[str, str] = {}
     for key, value in table.items():
         if isinstance(value, dict):
-            flat |= _flattened(value, f"{prefix}{key}.")
+            flat |= flattened(value, f"{prefix}{key}.")
         else:
             flat[prefix + key] = str(value).lower() if isinstance(value, bool) else str(value)
     return flat

@@ -16,7 +16,7 @@ class VariableScope(Enum):
 
 
 _JOBS_ABOVE = {VariableScope.CURRENT: 0, VariableScope.PARENT: 1, VariableScope.GRANDPARENT: 2}
-_SECRET_NAME = re.compile("pass|pwd|secret|token|senha|密码", re.IGNORECASE)
+SECRET_NAME = re.compile("pass|pwd|secret|token|api_?key|senha|密码", re.IGNORECASE)
 
 
 def set_variable(setter: Component, name: str, value: str | None, reach: VariableScope) -> None:
@@ -42,4 +42,4 @@ def set_variable(setter: Component, name: str, value: str | None, reach: Variabl
 
 def shown(name: str, value: str) -> str:
     """A variable's value for the log. Jobs often fetch a password into one before any connection has used it."""
-    return "***" if _SECRET_NAME.search(name) or value.startswith("Encrypted ") else value
+    return "***" if SECRET_NAME.search(name) or value.startswith("Encrypted ") else value
