@@ -6,6 +6,9 @@ BIN := .venv/bin
 demo: .venv/.installed
 	$(BIN)/pykettle run examples/onetable_A.kjb
 
+console: .venv/.installed-server
+	$(BIN)/pykettle serve examples/copy_all_tables --first-user demo
+
 test: .venv/.installed-dev
 	$(BIN)/pytest -n auto
 
@@ -22,6 +25,10 @@ lint: .venv/.installed-dev
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
+.venv/.installed-server: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/pip install --quiet --editable ".[server]"
+	touch $@ .venv/.installed
+
 .venv/.installed-dev: pyproject.toml | .venv/pyvenv.cfg
 	$(BIN)/pip install --quiet --editable ".[dev]"
-	touch $@ .venv/.installed
+	touch $@ .venv/.installed .venv/.installed-server

@@ -15,7 +15,11 @@ COMMANDS = {
     "run": "run a job or a transformation",
     "test": "run regression tests",
     "check": "say what can run and what is left to do, without running anything",
+    "graph": "draw a job or a transformation",
+    "report": "write a static site about a folder of Kettle files",
     "convert": "write Kettle files as Python",
+    "serve": "run the files of a folder as a service, with a console",
+    "user": "add, revoke or list the server's users",
     "unpack": "turn a repository's XML export into a folder",
     "scripts": "write kitchen.sh and pan.sh into a folder",
 }

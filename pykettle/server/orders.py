@@ -1,0 +1,114 @@
+"""From what a client asks for to what may be run."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+
+from pykettle.engine.log import Level, Secrets
+from pykettle.engine.project import FILE_NAME, project_options
+from pykettle.engine.variable_scopes import SECRET_NAME
+from pykettle.errors import KettleError
+from pykettle.model.definition import Definition
+from pykettle.model.loading import load_definition
+from pykettle.model.repository import Repository
+from pykettle.server.config import Config
+from pykettle.server.records import Order
+
+
+class Rejected(KettleError):
+    """A request that is not carried out."""
+
+    def __init__(self, status: HTTPStatus, message: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.status, self.headers = status, headers
+
+
+@dataclass(frozen=True)
+class Plan:
+    definition: Definition
+    order: Order
+    choices: dict[str, str]  # what the history may tell
+    job: str | None = None
+
+
+def configured(config: Config, name: str, picks: Mapping[str, str]) -> Plan:
+    """A job of the console, with one of the offered options for each of its choices."""
+    definition, job = configured_definition(config, name), config.jobs[name]
+    if unknown := picks.keys() - job.choices.keys():
+        raise Rejected(HTTPStatus.UNPROCESSABLE_ENTITY, f"This job has no choice {min(unknown)!r}.")
+    values, secrets = dict(job.variables), _private(job.variables)
+    for choice, options in job.choices.items():
+        if (label := picks.get(choice)) is None or label not in options:
+            raise Rejected(HTTPStatus.UNPROCESSABLE_ENTITY, f"{choice} must be one of: {', '.join(options)}.")
+        values |= options[label]
+        secrets += _private(options[label], label)
+    for label, count in Counter(picks.values()).items():
+        if count > 1 and not job.allow_same:
+            both = " and ".join(choice for choice in job.choices if picks[choice] == label)
+            raise Rejected(HTTPStatus.UNPROCESSABLE_ENTITY, f"{both} cannot both be {label}.")
+    order = _order(config, definition, job.level, values, secrets)
+    return Plan(definition, order, {choice: picks[choice] for choice in job.choices}, name)
+
+
+def configured_definition(config: Config, name: str) -> Definition:
+    if not (job := config.jobs.get(name)):
+        raise Rejected(HTTPStatus.NOT_FOUND, f"There is no job {name!r}.")
+    return _definition_at(config.root, config.root / job.file, job.file)
+
+
+def named(config: Config, name: str, values: Mapping[str, str], level: Level, in_repository: bool = False) -> Plan:
+    """Any file below the root. Any value may be a password, so the history keeps only those that it is told to."""
+    if re.search(r"[\0\ud800-\udfff]", name) or len(name) > 2000 or any(len(p.encode()) > 255 for p in name.split("/")):
+        raise Rejected(HTTPStatus.BAD_REQUEST, "That cannot be a file's name.")
+    repository = _repository(config.root) if in_repository else None
+    definition = _definition_at(config.root, repository.find(name) if repository else config.root / name, name)
+    secrets = [value for key, value in values.items() if SECRET_NAME.search(key)]
+    order = _order(config, definition, level, values, secrets)
+    order.repository = repository.root if repository else None
+    told = {key: Secrets().hide(value) if key in config.recorded_values else "***" for key, value in values.items()}
+    return Plan(definition, order, told)
+
+
+def _definition_at(root: Path, path: Path, name: str) -> Definition:
+    """What is outside the root gets the same answer as what does not exist."""
+    try:
+        path = path.resolve()
+        found = path.is_relative_to(root) and path.suffix.lower() in (".kjb", ".ktr") and path.is_file()
+    except (OSError, RuntimeError):  # a name that is too long, or links that form a loop
+        found = False
+    if not found:
+        raise Rejected(HTTPStatus.NOT_FOUND, f"There is no job or transformation {name!r} in the server's folder.")
+    try:
+        return load_definition(path)
+    except KettleError as error:
+        raise Rejected(HTTPStatus.UNPROCESSABLE_ENTITY, str(error)) from None
+
+
+def _repository(root: Path) -> Repository:
+    return project_options(root / FILE_NAME).repository or Repository(root)
+
+
+def _order(
+    config: Config, definition: Definition, level: Level, values: Mapping[str, str], secrets: list[str]
+) -> Order:
+    return Order(
+        root=config.root,
+        path=definition.path,
+        level=level,
+        values=dict(values),
+        secrets=config.secrets + secrets,
+        max_log_lines=config.max_log_lines,
+    )
+
+
+def _private(values: Mapping[str, str], label: str = "") -> list[str]:
+    """All values but the label that the user picked, and plain numbers, to hide which would garble the row counts."""
+
+    def is_plain(name: str, value: str) -> bool:
+        is_number = value.isdecimal() and not re.search(r"(?i)(?<![a-z])port|(?<!re|im|ex)port$", name)
+        return not SECRET_NAME.search(name) and (is_number or value.lower() in (label.lower(), "true", "false"))
+
+    return [value for name, value in values.items() if not is_plain(name, value)]
