@@ -30,6 +30,10 @@ class ScriptError(KettleError):
         self.stack = stack
 
 
+class Uncatchable(BaseException):
+    """Raised by a service, from a failure that is not the script's. `Host.call` then raises that failure."""
+
+
 class Host:
     """An isolate that serves one step or entry at a time. Its side of this is runtime/host.js."""
 
@@ -86,7 +90,7 @@ class Host:
         except BaseException as error:
             if isinstance(error, KettleError | OSError) and not isinstance(error, Unsupported):
                 return wire.encode([None, type(error).__name__, explain(error)])
-            self._fatal = error  # not for a script to catch
+            self._fatal = error.__cause__ if isinstance(error, Uncatchable) else error  # not for a script to catch
             self._isolate.abort()
             return wire.encode([])
 

@@ -65,7 +65,8 @@ class _Rewriter:
         for node, outside in self._syntax.nodes:
             if edit := getattr(self, f"_on_{node.type}", None):
                 edit(node, outside and self._hoists)
-        source, pieces, at = self._syntax.source, [], 0
+        source, at = self._syntax.source, 0
+        pieces: list[str] = []
         for start, _, end, text in sorted(self._edits):
             pieces += source[at:start].decode(), text
             at = max(at, end)
@@ -89,6 +90,8 @@ class _Rewriter:
         """`var a = 1, b` becomes `void 0, a = 1, b`."""
         if top:
             self._replace(node.children[0], "void 0,")
+            if node.children[-1].type != ";":  # or a bracket on the next line would continue it
+                self._surround(node, "", ";")
             for declarator in node.named_children:
                 if declarator.type == "variable_declarator":
                     self._declare(part(declarator, "name"))

@@ -45,8 +45,9 @@ def _job(component: Component, level: int) -> Scope | None:
 
 
 def job_facts(component: Component, level: int) -> dict[str, Any] | None:
-    job = _job(component, level)
-    return job and {"name": job.definition.name, "file": str(job.definition.path), "parameters": job.parameters}
+    if not (job := _job(component, level)):
+        return None
+    return {"name": job.definition.name, "file": str(job.definition.path), "parameters": job.parameters}
 
 
 def job_do(component: Component, level: int, action: str, *texts: Any) -> Any:

@@ -12,11 +12,8 @@ import polars as pl
 _TAG = "\0"  # the key of an object that stands for something else
 _SEPARATOR = "\uffff"  # between the cells of a column of text: not a character, so next to never in one
 _SAFE = 2**53 - 1
-_NUMBERS: dict[str, tuple[pl.DataType, int]] = {
-    "doubles": (pl.Float64(), 8),
-    "longs": (pl.Int64(), 8),
-    "flags": (pl.UInt8(), 1),
-}
+_BLANKS: dict[object, object] = {pl.String: "", pl.Boolean: False}
+_NUMBERS: dict[str, Any] = {"doubles": ("d", pl.Float64), "longs": ("q", pl.Int64), "flags": ("?", pl.Boolean)}
 
 
 def encode(value: Any) -> bytes:
@@ -44,26 +41,27 @@ def encode(value: Any) -> bytes:
     return b"".join((blocks, text.encode("utf-16-le", "surrogatepass"), len(blocks).to_bytes(4, "little")))
 
 
-def _pack(column: pl.Series) -> tuple[str, Any]:
+def _pack(column: pl.Series) -> tuple[str, bytes | None]:
+    """Nulls are sent apart, so any value may stand for them."""
+    filled: Any = column.fill_null(_BLANKS.get(column.dtype.base_type(), 0)) if column.has_nulls() else column
     if column.dtype == pl.Boolean:
-        return "flags", bytes(column.fill_null(False).to_list())
-    if column.dtype.is_numeric():
-        numbers: Any = column.fill_null(0)
-        if column.dtype.is_float() or (column.dtype != pl.Int128 and -_SAFE <= numbers.min() <= numbers.max() <= _SAFE):
-            return "doubles", struct.pack(f"{len(column)}d", *numbers.cast(pl.Float64).to_list())
-        if column.dtype != pl.Int128:
-            return "longs", struct.pack(f"{len(column)}q", *numbers.to_list())
-    joined = column.cast(pl.String).fill_null("").str.join(_SEPARATOR).item()
-    data = joined.encode("utf-16-le") if joined.count(_SEPARATOR) < len(column) else None
-    return "bigints" if column.dtype == pl.Int128 else "texts", data
+        return "flags", bytes(filled.to_list())
+    if column.dtype == pl.Int128:
+        return "bigints", filled.cast(pl.String).str.join(_SEPARATOR).item().encode("utf-16-le")
+    if column.dtype == pl.String:
+        joined = filled.str.join(_SEPARATOR).item()
+        return "texts", joined.encode("utf-16-le") if joined.count(_SEPARATOR) < len(column) else None
+    if column.dtype.is_float() or -_SAFE <= filled.min() <= filled.max() <= _SAFE:
+        return "doubles", struct.pack(f"{len(column)}d", *filled.cast(pl.Float64).to_list())
+    return "longs", struct.pack(f"{len(column)}q", *filled.to_list())
 
 
 def decode(message: bytearray) -> Any:
     view = memoryview(message)
 
     def numbers(kind: str, span: list[int]) -> pl.Series:
-        (dtype, width), data = _NUMBERS[kind], bytes(view[span[0] : span[1]])
-        return pl.Series([data]).bin.reinterpret(dtype=pl.Array(dtype, len(data) // width)).explode()
+        code, dtype = _NUMBERS[kind]
+        return pl.Series(view[slice(*span)].cast(code).tolist(), dtype=dtype)
 
     def special(item: dict[str, Any]) -> Any:
         match kind := item.get(_TAG):
@@ -81,8 +79,9 @@ def decode(message: bytearray) -> Any:
             case _:
                 column = numbers(kind, item["data"])
         if item["nulls"]:
-            column = column.set(numbers("flags", item["nulls"]).cast(pl.Boolean), None)
-        return column.cast(getattr(pl, item["dtype"]))
+            column = column.set(numbers("flags", item["nulls"]), None)
+        dtype = getattr(pl, item["dtype"])
+        return column if column.dtype == dtype else column.cast(dtype)
 
     start = int.from_bytes(view[-4:], "little")
     return json.loads(str(view[start:-4], "utf-16-le"), object_hook=special)

@@ -11,7 +11,7 @@ from pykettle.engine.result import Counters
 from pykettle.errors import KettleError, Refusal, Unsupported
 from pykettle.model.settings import Settings, setting
 from pykettle.scripting.java import library
-from pykettle.scripting.javascript.host import Host, lease
+from pykettle.scripting.javascript.host import Host, Uncatchable, lease
 from pykettle.scripting.javascript.rewriting import global_name
 from pykettle.scripting.javascript.services import described
 from pykettle.scripting.javascript.survey import Survey, survey
@@ -19,7 +19,7 @@ from pykettle.steps.scripts.script_services import ScriptServices
 from pykettle.values import Batch, Field, Layout, Problem, Type, retyped
 
 _RUNTIME = "javascript/runtime/step"
-_ROWS_AT_ONCE = 4096  # few enough that their objects die young, and stay in the processor's cache
+_ROWS_AT_ONCE = 8192  # few enough that their objects die young, and stay in the processor's cache
 _TRANSFORM, _START, _END = 0, 1, 2
 _ABORT, _ERROR = -1, -2  # values of trans_Status
 _GIVEN = {
@@ -84,7 +84,8 @@ class JavaScript(StreamStep):
             raise KettleError(f"the optimization level {self.optimization!r} is not a number from -1 to 9")
         if not all(output.name for output in self.outputs):
             raise KettleError("one of the output fields has no name")
-        services = ScriptServices(self).by_name() | {"deliver": self._deliver, "describe_script": _loaded}
+        services = ScriptServices(self).by_name()
+        services.update(deliver=self._deliver, describe_script=_loaded)
         self._v8 = self.cleanup.enter_context(lease(self, services))
         self._v8.call(_RUNTIME, "start", self._plan())
 
@@ -96,7 +97,7 @@ class JavaScript(StreamStep):
 
     def finish(self) -> None:
         if self._v8:
-            self._problems = {}
+            self._problems: dict[int, Problem] = {}
             failure, added = self._v8.call(_RUNTIME, "finish", self._described(_END))
             self.counters += Counters(**{name: added.get(name, 0) for name in vars(self.counters)})
             if failure:
@@ -162,7 +163,7 @@ class JavaScript(StreamStep):
     def _run(self, batch: Batch) -> None:
         assert self._v8
         columns = [batch.column(at) if at in self._sent else None for at in range(len(batch.layout))]
-        self._batch, self._problems = batch, dict[int, Problem]()
+        self._batch, self._problems = batch, {}
         status, taken = self._v8.call(_RUNTIME, "run", columns, batch.size)
         self.reject(batch, self._problems)
         self.counters.read -= batch.size - taken
@@ -182,7 +183,10 @@ class JavaScript(StreamStep):
             changes = dict(zip(self._changed, columns, strict=True))
             rows = kept.replaced(self._layout, changes)
         fatal = self.first_fatal(self._batch, self._problems)
-        self.emit(rows.filter(sources <= fatal[0]) if fatal else rows)
+        try:
+            self.emit(rows.filter(sources <= fatal[0]) if fatal else rows)
+        except (KettleError, OSError) as error:
+            raise Uncatchable from error
         return fatal is not None
 
 

@@ -78,6 +78,11 @@ def test_status_counts_only_if_the_first_row_sets_it(lab):
     assert len(lab.rows(NUMBERS, script("if (id > 1) trans_Status = SKIP_TRANSFORMATION;"))) == 7
 
 
+def test_statements_without_semicolons_stay_apart(lab):
+    text = "var out = 1, unset\n;[2].forEach(function (n) { out += n })\nif (id) var a = 4\nelse var a = 5\nout += a"
+    assert lab.rows(ONE_ROW, script(text, "out Integer")) == [(1, 7)]
+
+
 def test_without_rows_no_script_runs(lab):
     assert lab.rows(grid("in", "id Integer"), script("(", start="throw 1", end="throw 2")) == []
 

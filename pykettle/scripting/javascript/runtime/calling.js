@@ -1,12 +1,29 @@
 // Calls from a script into Java: which overload Rhino picks, and how it converts the arguments.
 const { J } = require("java/library/core");
 const { fail } = require("javascript/runtime/errors");
-const { JAVA, ELEMENT, PRIMITIVES, scriptArrays, isWrapped, wrap, showing, refresh } = require("javascript/runtime/wrapping");
+const {
+  JAVA,
+  ELEMENT,
+  PRIMITIVES,
+  scriptArrays,
+  isWrapped,
+  wrap,
+  showing,
+  refresh,
+} = require("javascript/runtime/wrapping");
 
 // A number prefers the widest type.
 const RANKS = { double: 1, float: 2, long: 3, int: 4, short: 5, char: 6, byte: 7 };
 const BOUNDS = { long: 2 ** 63, int: 2 ** 31, short: 2 ** 15, byte: 2 ** 7 };
-const BOXES = { Double: "double", Float: "float", Long: "long", Integer: "int", Short: "short", Byte: "byte", Number: "double" };
+const BOXES = {
+  Double: "double",
+  Float: "float",
+  Long: "long",
+  Integer: "int",
+  Short: "short",
+  Byte: "byte",
+  Number: "double",
+};
 const TYPED = { byte: Int8Array, char: Uint16Array, int: Int32Array, long: BigInt64Array, double: Float64Array };
 const NEVER = Infinity;
 
@@ -28,27 +45,41 @@ function distance(kind, type) {
   const isArray = type.endsWith("[]");
   const cls = isArray || PRIMITIVES.has(type) ? null : J[type];
   if (typeof kind === "function") {
-    if (cls && (type === "Object" || kind.ancestors.has(cls))) return type === "Object" ? 0.9 : 0.5 / cls.ancestors.size;
+    if (cls && (type === "Object" || kind.ancestors.has(cls)))
+      return type === "Object" ? 0.9 : 0.5 / cls.ancestors.size;
     return type === "String" ? 2 : type === "boolean" && kind === J.Boolean ? 1 : 2 + rank;
   }
   const among = (distances) => distances[type] ?? NEVER;
   switch (kind) {
-    case "null": return PRIMITIVES.has(type) ? NEVER : cls ? 0.5 / cls.ancestors.size : 0.4;
-    case "undefined": return among({ String: 1, Object: 1 });
-    case "boolean": return among({ boolean: 1, Boolean: 2, Object: 3, String: 4 });
-    case "number": return type === "double" ? 1 : type in BOXES ? 2 : Math.min(1 + rank, among({ String: 9, Object: 10 }));
+    case "null":
+      return PRIMITIVES.has(type) ? NEVER : cls ? 0.5 / cls.ancestors.size : 0.4;
+    case "undefined":
+      return among({ String: 1, Object: 1 });
+    case "boolean":
+      return among({ boolean: 1, Boolean: 2, Object: 3, String: 4 });
+    case "number":
+      return type === "double" ? 1 : type in BOXES ? 2 : Math.min(1 + rank, among({ String: 9, Object: 10 }));
     case "string":
       if (type === "String") return 1;
       return type === "Object" || J.String.ancestors.has(cls) ? 2 : type === "char" ? 3 : 4 + rank / 10;
     case "array":
       if (J.ArrayList.ancestors.has(cls) && type !== "Object") return 1;
       return isArray ? 2 : among({ Object: 3, String: 4 });
-    case "date": case "text": case "object": case "function":
-      if (type === { date: "Date", text: "CharSequence", object: "Map" }[kind] || (kind === "function" && isFunctional(cls))) return 1;
+    case "date":
+    case "text":
+    case "object":
+    case "function":
+      if (
+        type === { date: "Date", text: "CharSequence", object: "Map" }[kind] ||
+        (kind === "function" && isFunctional(cls))
+      )
+        return 1;
       return Math.min(4 + rank, among({ Object: 3, String: 4 }));
     default: // a Java array
       if (type === kind) return 0;
-      return isArray && !(type.slice(0, -2) in TYPED) && !(kind.slice(0, -2) in TYPED) ? 0.5 : among({ Object: 0.9, String: 2 });
+      return isArray && !(type.slice(0, -2) in TYPED) && !(kind.slice(0, -2) in TYPED)
+        ? 0.5
+        : among({ Object: 0.9, String: 2 });
   }
 }
 
@@ -92,14 +123,18 @@ function toInstance(value, type) {
   if (typeof value === "function") return implementation(J[type], value);
   if (typeof value !== "object") return value;
   if (Array.isArray(value)) return J.ArrayList.over(value.map(toObject));
-  return Object.entries(value).reduce((map, [key, item]) => (map.$put(key, toObject(item)), map), new J.LinkedHashMap());
+  return Object.entries(value).reduce(
+    (map, [key, item]) => (map.$put(key, toObject(item)), map),
+    new J.LinkedHashMap(),
+  );
 }
 
 // A function from a script's value to Java's, for a parameter of this type.
 const converting = J.cached((type) => {
   if (type === "Object") return toObject;
   if (type === "String") return (value) => (typeof value === "string" || value === null ? value : String(value));
-  if (type === "int") return (value) => (typeof value === "number" && (value | 0) === value ? value | 0 : toNumber(value, type));
+  if (type === "int")
+    return (value) => (typeof value === "number" && (value | 0) === value ? value | 0 : toNumber(value, type));
   if (type in RANKS) return (value) => toNumber(value, type);
   const element = type.endsWith("[]") && type.slice(0, -2);
   return (value) => (value === null ? null : element ? toArray(value, element) : toInstance(value, type));
@@ -110,7 +145,8 @@ const toJava = (value, type) => converting(type)(value);
 function implementation(cls, body) {
   const [signature] = cls.signatures.find(([, isStatic]) => !isStatic);
   const [returns, name] = signature.split(/[ (]/);
-  const shown = (value) => (typeof value === "object" ? wrap(value) : typeof value === "bigint" ? Number(value) : value);
+  const shown = (value) =>
+    typeof value === "object" ? wrap(value) : typeof value === "bigint" ? Number(value) : value;
   return Object.assign(Object.create(cls.prototype), {
     [`$${name}`](...values) {
       const result = body(...values.map(shown));
@@ -121,7 +157,8 @@ function implementation(cls, body) {
 
 // The library has wildcards, and lets one signature stand for several of Java's where its translator cannot tell.
 function javasType(cls, name, type, kind) {
-  if (type === "Object" && kind === "date" && (name === "compareTo" || (name === "format" && cls !== J.String))) return "Date";
+  if (type === "Object" && kind === "date" && (name === "compareTo" || (name === "format" && cls !== J.String)))
+    return "Date";
   if (type === "int" && kind === "string" && cls === J.Character) return "char";
   return type.replace(/^(Array|Element|This)\b/, "Object");
 }
@@ -148,7 +185,15 @@ function choose(cls, name, overloads, kinds) {
   const { member, types, gathered } = best;
   const passesArray = kinds.some((kind) => kind.endsWith?.("[]"));
   const show = name === "new" ? wrap : showing(member.returns);
-  return { kinds, key: member.key, isStatic: member.static, converters: types.map(converting), gathered, passesArray, show };
+  return {
+    kinds,
+    key: member.key,
+    isStatic: member.static,
+    converters: types.map(converting),
+    gathered,
+    passesArray,
+    show,
+  };
 }
 
 // The function that a script calls for these overloads, or for the constructors if the name is "new".

@@ -32,10 +32,12 @@ FIELDS.Integer = FIELDS.BigNumber = FIELDS.Number;
 
 const fieldValue = (type) => FIELDS[type] ?? wrappedValue(type);
 
-const refuse = (value, type) => fail(`${typeof value === "string" ? JSON.stringify(value) : String(value)} is no ${type}`);
+const refuse = (value, type) =>
+  fail(`${typeof value === "string" ? JSON.stringify(value) : String(value)} is no ${type}`);
 const isNumber = (value) => typeof value === "number" || value instanceof Number;
 const valueIn = (value) => (isWrapped(value) && value[JAVA] instanceof J.Value ? value[JAVA] : null);
-const dateIn = (value) => (value instanceof Date ? value.getTime() || 0 : value[JAVA] instanceof J.Date ? value[JAVA].time : null);
+const dateIn = (value) =>
+  value instanceof Date ? value.getTime() || 0 : value[JAVA] instanceof J.Date ? value[JAVA].time : null;
 const whole = (number) => (Math.abs(number) < 2 ** 53 ? Math.trunc(number) + 0 : J.toLong(number));
 const trimmed = (value) => J.Const.$trim(String(value));
 
@@ -86,14 +88,20 @@ function outputCell(type, name) {
 
 // JavaScript that tells whether `value` is a cell of this type as it stands.
 const isCell = (type) =>
-  ({ String: 'typeof value === "string"', Number: 'typeof value === "number"', Integer: 'typeof value === "number" && (value | 0) === value' })[type] ?? "false";
+  ({
+    String: 'typeof value === "string"',
+    Number: 'typeof value === "number"',
+    Integer: 'typeof value === "number" && (value | 0) === value',
+  })[type] ?? "false";
 
 // What a script stored in a row, as a cell. Kettle passes it on unchecked, so it may be of any class.
 function rowCell(type, name) {
   const convert = outputCell(type, name);
   const { cellOf } = J.ValueMeta.of({ type });
   const isScripts = (value) => typeof value === "object" && !J.classOf(value);
-  return orNull((value) => (isScripts(value) ? convert(value) : (cellOf(value) ?? convert(typeof value === "number" ? value : wrap(value)))));
+  return orNull((value) =>
+    isScripts(value) ? convert(value) : (cellOf(value) ?? convert(typeof value === "number" ? value : wrap(value))),
+  );
 }
 
 // Rows of Java's values from a batch that Python sent as {types, columns, size}.

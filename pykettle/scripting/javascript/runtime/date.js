@@ -13,7 +13,9 @@ const ALIKE = { common: [1978, 1973, 1985, 1986, 1981, 1971, 1977], leap: [1984,
 function inLaterYear(instant) {
   const year = new Date(instant).getUTCFullYear();
   const at = (month, day) => new Date(new Date(0).setUTCFullYear(year, month, day));
-  return new Date(instant).setUTCFullYear(ALIKE[at(1, 29).getUTCMonth() === 1 ? "leap" : "common"][at(0, 1).getUTCDay()]);
+  return new Date(instant).setUTCFullYear(
+    ALIKE[at(1, 29).getUTCMonth() === 1 ? "leap" : "common"][at(0, 1).getUTCDay()],
+  );
 }
 
 // Rhino knows of a zone only today's standard offset, and whether summer time holds.
@@ -71,25 +73,41 @@ function RunDate(...parts) {
 exports.install = () => {
   const methods = {
     constructor: RunDate,
-    getDay() { return local(this).getUTCDay(); },
-    getYear() { return local(this).getUTCFullYear() - 1900; },
-    setYear(year) { return this.setFullYear(year >= 0 && year <= 99 ? 1900 + Number(year) : year); },
-    getTimezoneOffset() { return 0 - offsetAt(getTime.call(this)) / 60000; },
+    getDay() {
+      return local(this).getUTCDay();
+    },
+    getYear() {
+      return local(this).getUTCFullYear() - 1900;
+    },
+    setYear(year) {
+      return this.setFullYear(year >= 0 && year <= 99 ? 1900 + Number(year) : year);
+    },
+    getTimezoneOffset() {
+      return 0 - offsetAt(getTime.call(this)) / 60000;
+    },
   };
   for (const field of ["FullYear", "Month", "Date", "Hours", "Minutes", "Seconds", "Milliseconds"]) {
     const [get, set] = [Date.prototype[`getUTC${field}`], Date.prototype[`setUTC${field}`]];
-    methods[`get${field}`] = function () { return get.call(local(this)); };
+    methods[`get${field}`] = function () {
+      return get.call(local(this));
+    };
     methods[`set${field}`] = function (...values) {
       const numbers = values.map(Number);
       return setTime.call(this, toInstant(set.apply(local(this), numbers)));
     };
   }
   for (const [name, text] of Object.entries(TEXTS)) {
-    methods[name] = function () { return Number.isNaN(getTime.call(this)) ? "Invalid Date" : text(this); };
+    methods[name] = function () {
+      return Number.isNaN(getTime.call(this)) ? "Invalid Date" : text(this);
+    };
   }
   for (const [name, value] of Object.entries(methods)) Object.defineProperty(Date.prototype, name, { value });
   for (const [name, value] of Object.entries({ prototype: Date.prototype, now: host.now, UTC: Date.UTC, parse })) {
-    Object.defineProperty(RunDate, name, name === "prototype" ? { value } : { value, writable: true, configurable: true });
+    Object.defineProperty(
+      RunDate,
+      name,
+      name === "prototype" ? { value } : { value, writable: true, configurable: true },
+    );
   }
   return RunDate;
 };

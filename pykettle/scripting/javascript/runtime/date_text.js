@@ -1,5 +1,6 @@
 // Which texts Rhino reads as dates. They are fewer than V8's: "2024-02-29 10:00" is not among them.
-const ISO = /^(\d{4}|[+-]\d{6})(?:-(\d\d)(?:-(\d\d))?)?(?:T(\d\d):(\d\d)(?::(\d\d)(?:\.(\d{3}))?)?(?:Z|([+-])(\d\d):?(\d\d))?)?$/;
+const ISO =
+  /^(\d{4}|[+-]\d{6})(?:-(\d\d)(?:-(\d\d))?)?(?:T(\d\d):(\d\d)(?::(\d\d)(?:\.(\d{3}))?)?(?:Z|([+-])(\d\d):?(\d\d))?)?$/;
 const TOKEN = /\([^)]*\)?|(\d+)|([a-z]+)|[^]/gi;
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split(" ");
@@ -8,7 +9,8 @@ const WORDS = ["am", "pm", ...WEEKDAYS, ...MONTHS, ...Object.keys(HOURS_WEST)];
 
 // Without an offset it is in UTC, even with a time of day.
 function parseIso(text) {
-  const [whole, year, month = 1, day = 1, hour = 0, minute = 0, second = 0, milli = 0, sign, hours = 0, minutes = 0] = ISO.exec(text) ?? [];
+  const [whole, year, month = 1, day = 1, hour = 0, minute = 0, second = 0, milli = 0, sign, hours = 0, minutes = 0] =
+    ISO.exec(text) ?? [];
   const date = new Date(0);
   date.setUTCFullYear(year, month - 1, day);
   const isTime = (hour < 24 && minute < 60 && second < 60) || (hour == 24 && !(minute | second | milli));
@@ -32,7 +34,8 @@ function parseLoosely(text, toInstant) {
     if (before === "+" || before === "-") {
       if (found.west) return false;
       signed = true;
-      found.west = (before === "+" ? -1 : 1) * (number < 24 ? number * 60 : (number % 100) + Math.floor(number / 100) * 60);
+      found.west =
+        (before === "+" ? -1 : 1) * (number < 24 ? number * 60 : (number % 100) + Math.floor(number / 100) * 60);
       return true;
     }
     if (number >= 70 || (before === "/" && "month" in found && "day" in found && !("year" in found))) {
@@ -41,7 +44,7 @@ function parseLoosely(text, toInstant) {
     if (after === ":") return fill(number, "hour", "minute");
     if (after === "/") return fill(number, "month", "day");
     if (!ends && after !== "-") return false;
-    if (signed && number < 60) return (found.west += found.west < 0 ? -number : number), true;
+    if (signed && number < 60) return ((found.west += found.west < 0 ? -number : number), true);
     return "hour" in found ? fill(number, "minute", "second", "day") : fill(number, "day");
   }
 

@@ -26,7 +26,11 @@ exports.run = (script, counts, isWindows) => {
   });
   // Rows cross into V8 only if the script asks for them.
   const keep = (rows) => (scope.hidden(globalThis, { rows }), rows);
-  Object.defineProperty(globalThis, "rows", { get: () => keep(wrap(result.$getRows().$toArray())), set: keep, configurable: true });
+  Object.defineProperty(globalThis, "rows", {
+    get: () => keep(wrap(result.$getRows().$toArray())),
+    set: keep,
+    configurable: true,
+  });
   try {
     return { ok: Boolean(scope.compile(script)()), ...result.changes() };
   } catch (error) {

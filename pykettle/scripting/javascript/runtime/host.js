@@ -7,7 +7,8 @@ const COMPILED_KEPT = 500;
 Error.stackTraceLimit = 40;
 
 // A script may name a variable Map or Date, so modules take these from a scope of their own.
-const INTRINSICS = `Array, ArrayBuffer, BigInt, Boolean, DataView, Date, Error, Function, JSON, Map, Math, Number, Object,
+const INTRINSICS =
+  `Array, ArrayBuffer, BigInt, Boolean, DataView, Date, Error, Function, JSON, Map, Math, Number, Object,
   Proxy, RangeError, Reflect, RegExp, Set, String, Symbol, SyntaxError, TypeError, WeakMap, WeakSet, isFinite, isNaN,
   parseFloat, parseInt, escape, unescape, decodeURIComponent, encodeURIComponent`.replace(/\s+/g, " ");
 const intrinsics = evaluate(`({ ${INTRINSICS} })`);
@@ -46,7 +47,9 @@ function require(name) {
 }
 
 const compiled = new Map();
-let clock, seed, cleanups = [];
+let clock,
+  seed,
+  cleanups = [];
 
 const host = {
   HostError,

@@ -38,7 +38,8 @@ exports.Outbox = class {
       this.empty();
     }
     const { columns, converters } = this;
-    for (let at = 0, size = this.sources.length; at < columns.length; at++) columns[at][size] = converters[at](row[at] ?? null);
+    for (let at = 0, size = this.sources.length; at < columns.length; at++)
+      columns[at][size] = converters[at](row[at] ?? null);
     this.added(source);
   }
 

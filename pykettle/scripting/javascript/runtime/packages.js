@@ -13,7 +13,11 @@ function named(name) {
 }
 
 function standIn(name, label, call, member) {
-  const members = new Map([[NAME, name], [Symbol.toPrimitive, () => label], ["toString", () => label]]);
+  const members = new Map([
+    [NAME, name],
+    [Symbol.toPrimitive, () => label],
+    ["toString", () => label],
+  ]);
   return new Proxy(function () {}.bind(), {
     apply: (_, self, values) => call(...values),
     construct: (_, values) => call(...values),

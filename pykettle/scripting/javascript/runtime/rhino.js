@@ -6,7 +6,8 @@ const { note, literal, inOrder } = require("javascript/runtime/key_order");
 
 const bothWrapped = (a, b) => isWrapped(a) && isWrapped(b);
 const equal = (a, b) => a == b || (bothWrapped(a, b) && (a[JAVA] === b[JAVA] || sameNumber(a[JAVA], b[JAVA])));
-const sameNumber = (a, b) => J.isInstance(a, J.Number) && J.isInstance(b, J.Number) && a.$doubleValue() === b.$doubleValue();
+const sameNumber = (a, b) =>
+  J.isInstance(a, J.Number) && J.isInstance(b, J.Number) && a.$doubleValue() === b.$doubleValue();
 const same = (a, b) => a === b || (bothWrapped(a, b) && typeof a[JAVA] === "object" && a[JAVA] === b[JAVA]);
 const isCollection = (value) => isWrapped(value) && J.isInstance(value[JAVA], J.Iterable);
 
@@ -33,5 +34,6 @@ exports.helpers = {
   },
   evaluate: eval,
   // The pattern of `text.replace(pattern, replacement, "gi")`.
-  flagged: (pattern, flags) => (pattern instanceof RegExp ? pattern : new RegExp(`${pattern}`.replace(/\W/g, "\\$&"), flags)),
+  flagged: (pattern, flags) =>
+    pattern instanceof RegExp ? pattern : new RegExp(`${pattern}`.replace(/\W/g, "\\$&"), flags),
 };

@@ -3,7 +3,8 @@ const { InternalError, JavaException } = require("javascript/runtime/errors");
 const { defineProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
 
 const hidden = (owner, members) => {
-  for (const [name, value] of Object.entries(members)) defineProperty(owner, name, { value, writable: true, configurable: true });
+  for (const [name, value] of Object.entries(members))
+    defineProperty(owner, name, { value, writable: true, configurable: true });
 };
 const packages = () => require("javascript/runtime/packages");
 
@@ -19,17 +20,26 @@ function installStandardObjects() {
   const { sort } = Array.prototype;
   const fold = (text) => `${text}`.toUpperCase().toLowerCase();
   hidden(String.prototype, {
-    equals(other) { return `${this}` === `${other}`; },
-    equalsIgnoreCase(other) { return fold(this) === fold(other); },
+    equals(other) {
+      return `${this}` === `${other}`;
+    },
+    equalsIgnoreCase(other) {
+      return fold(this) === fold(other);
+    },
   });
   hidden(Number.prototype, { toLocaleString: Number.prototype.toString });
   hidden(Array.prototype, {
     // Rhino's way of sorting gets by with a comparison that answers true or false.
     sort(compare) {
-      return sort.call(this, typeof compare !== "function" ? compare : (a, b) => {
-        const order = compare(a, b);
-        return order === false && compare(b, a) ? -1 : order;
-      });
+      return sort.call(
+        this,
+        typeof compare !== "function"
+          ? compare
+          : (a, b) => {
+              const order = compare(a, b);
+              return order === false && compare(b, a) ? -1 : order;
+            },
+      );
     },
   });
   const keyOrder = require("javascript/runtime/key_order");
@@ -67,10 +77,14 @@ function snapshot() {
   const classes = [Object, Function, Array, String, Number, Boolean, globalThis.Date, RegExp, Error];
   const owners = [globalThis, Math, JSON, ...classes, ...classes.map((each) => each.prototype)];
   const isLibrarys = (owner, key) => owner !== globalThis && typeof key === "string" && key[0] === "$";
-  const saved = owners.map((owner) => [owner, new Map(ownKeys(owner).map((key) => [key, getOwnPropertyDescriptor(owner, key)]))]);
+  const saved = owners.map((owner) => [
+    owner,
+    new Map(ownKeys(owner).map((key) => [key, getOwnPropertyDescriptor(owner, key)])),
+  ]);
   return () => {
     for (const [owner, members] of saved) {
-      for (const key of ownKeys(owner)) if (!members.has(key) && !isLibrarys(owner, key)) Reflect.deleteProperty(owner, key);
+      for (const key of ownKeys(owner))
+        if (!members.has(key) && !isLibrarys(owner, key)) Reflect.deleteProperty(owner, key);
       for (const [key, member] of members) {
         if (member.writable && owner[key] !== member.value) defineProperty(owner, key, member);
       }

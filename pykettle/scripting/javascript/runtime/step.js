@@ -1,4 +1,5 @@
-// The step "Modified JavaScript value": runs its script for each row of a batch. Python's side is steps/scripts/javascript.py.
+// The step "Modified JavaScript value": runs its script for each row of a batch.
+// Python's side is steps/scripts/javascript.py.
 const { J } = require("java/library/core");
 const { describe, fail } = require("javascript/runtime/errors");
 const scope = require("javascript/runtime/scope");
@@ -7,8 +8,17 @@ const { toJava } = require("javascript/runtime/calling");
 const { javaValue, wrappedValue, fieldValue, outputCell, isCell, rowCell } = require("javascript/runtime/cells");
 const { Outbox } = require("javascript/runtime/outbox");
 
-const FUNCTIONS = Object.assign({}, ...["text", "numbers", "dates", "world", "step"].map((part) => require(`javascript/runtime/functions/${part}`)));
-const STATUSES = { SKIP_TRANSFORMATION: 1, ABORT_TRANSFORMATION: -1, ERROR_TRANSFORMATION: -2, CONTINUE_TRANSFORMATION: 0 };
+const FUNCTIONS = Object.assign(
+  {},
+  ...["text", "numbers", "dates", "world", "step"].map((part) => require(`javascript/runtime/functions/${part}`)),
+);
+const STATUSES = {
+  SKIP_TRANSFORMATION: 1,
+  ABORT_TRANSFORMATION: -1,
+  ERROR_TRANSFORMATION: -2,
+  CONTINUE_TRANSFORMATION: 0,
+};
+const ENDINGS = [STATUSES.ABORT_TRANSFORMATION, STATUSES.ERROR_TRANSFORMATION];
 const SPARE_CELLS = 10; // Kettle's rows are longer than their fields
 const LONGEST_HOLD = 250; // milliseconds that a slow script's rows wait for more
 
@@ -16,7 +26,10 @@ const LONGEST_HOLD = 250; // milliseconds that a slow script's rows wait for mor
 const variable = (name) => `this[${JSON.stringify(name)}]`;
 
 function generated(converters, parameters, body) {
-  return host.compile(`(${converters.map((_, n) => `convert${n}`)}) => (${parameters}) => { ${body} }`, "generated")(...converters);
+  return host.compile(
+    `(${converters.map((_, n) => `convert${n}`)}) => (${parameters}) => { ${body} }`,
+    "generated",
+  )(...converters);
 }
 
 function binder(fields, converters) {
@@ -30,7 +43,10 @@ function rowMaker(converters) {
 }
 
 function collector(outputs) {
-  const statements = outputs.map(({ name, type }, n) => `value = ${variable(name)}; columns[${n}][row] = ${isCell(type)} ? value : convert${n}(value);`);
+  const statements = outputs.map(
+    ({ name, type }, n) =>
+      `value = ${variable(name)}; columns[${n}][row] = ${isCell(type)} ? value : convert${n}(value);`,
+  );
   const converters = outputs.map(({ name, type }) => {
     const convert = outputCell(type, name);
     const unset = () => (type === "String" || type === "Boolean" ? null : fail(`The script has no variable ${name}.`));
@@ -44,14 +60,19 @@ class Runner {
   constructor(plan) {
     const { types, visible, outputs, compatible } = plan;
     Object.assign(this, plan, { at: 0, read: 0 });
-    this.outbox = new Outbox([...outputs.map(({ type }) => type), ...(compatible ? visible.map(({ at }) => plan.outputFields[at].type) : [])], plan.batchRows);
+    this.outbox = new Outbox(
+      [...outputs.map(({ type }) => type), ...(compatible ? visible.map(({ at }) => plan.outputFields[at].type) : [])],
+      plan.batchRows,
+    );
+    host.state.beforeWaiting = () => this.outbox.send();
     this.step = host.state.scriptStep = new J.ScriptValuesMod(this);
     this.toJava = types.map(javaValue);
     this.fromJava = plan.outputFields.map(({ type, name }) => rowCell(type, name));
     this.makeRow = rowMaker(this.usesRow && !compatible ? types.map(wrappedValue) : this.toJava);
     this.outputToJava = outputs.map(({ type }) => javaValue(type));
     this.values = []; // in compatibility mode, each visible field's Value
-    const shown = ({ at }, n) => (compatible ? (cell) => wrap((this.values[n] = this.valueOf(at, cell))) : fieldValue(types[at]));
+    const shown = ({ at }, n) =>
+      compatible ? (cell) => wrap((this.values[n] = this.valueOf(at, cell))) : fieldValue(types[at]);
     this.bindFields = binder(visible, visible.map(shown));
     this.collect = collector(outputs);
   }
@@ -93,7 +114,8 @@ class Runner {
     this.script();
     this.hasStatus ??= "trans_Status" in globalThis;
     const status = this.hasStatus ? J.toInt(Number(globalThis.trans_Status)) : 0;
-    if (status === 0) this.wholeRows ? this.putWholeRow(columns, at) : this.putChanges(at);
+    if (status === 0 && this.wholeRows) this.putWholeRow(columns, at);
+    else if (status === 0) this.putChanges(at);
     return status;
   }
 
@@ -125,7 +147,7 @@ class Runner {
     const { outbox } = this;
     let [status, due] = [0, Date.now() + LONGEST_HOLD];
     let at = 0;
-    for (; at < size && !outbox.closed && status !== -1 && status !== -2; at++) {
+    for (; at < size && !outbox.closed && !ENDINGS.includes(status); at++) {
       this.at = at;
       this.read++;
       if (!this.script) this.prepare(columns);

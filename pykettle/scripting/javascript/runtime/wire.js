@@ -5,7 +5,6 @@ const { knock, window } = globalThis;
 delete globalThis.knock;
 delete globalThis.window;
 const { parse, stringify } = JSON;
-const { charCodeAt } = String.prototype;
 const TAG = "\0";
 const SEPARATOR = 0xffff;
 const SAFE = BigInt(Number.MAX_SAFE_INTEGER);
@@ -93,11 +92,18 @@ function texts(cells) {
   const joined = cells.join(String.fromCharCode(SEPARATOR));
   const [array, span] = block(Uint16Array, joined.length);
   let separators = 0;
-  for (let at = 0; at < array.length; at++) if ((array[at] = charCodeAt.call(joined, at)) === SEPARATOR) separators++;
+  for (let at = 0; at < array.length; at++) if ((array[at] = joined.charCodeAt(at)) === SEPARATOR) separators++;
   return separators < cells.length ? span : null;
 }
 
-const DTYPES = { Integer: "Int64", Date: "Int64", Number: "Float64", Boolean: "Boolean", Timestamp: "Int128", Binary: "Binary" };
+const DTYPES = {
+  Integer: "Int64",
+  Date: "Int64",
+  Number: "Float64",
+  Boolean: "Boolean",
+  Timestamp: "Int128",
+  Binary: "Binary",
+};
 
 function pack({ type, cells }) {
   const dtype = DTYPES[type] ?? "String";
@@ -153,7 +159,8 @@ function readDoubles(span) {
 
 const READERS = {
   doubles: readDoubles,
-  longs: (span) => Array.from(view(BigInt64Array, span), (cell) => (-SAFE <= cell && cell <= SAFE ? Number(cell) : cell)),
+  longs: (span) =>
+    Array.from(view(BigInt64Array, span), (cell) => (-SAFE <= cell && cell <= SAFE ? Number(cell) : cell)),
   flags: (span) => Array.from(view(Uint8Array, span), Boolean),
   texts: (span) => text(...span).split(String.fromCharCode(SEPARATOR)),
   bigints: (span) => READERS.texts(span).map(BigInt),

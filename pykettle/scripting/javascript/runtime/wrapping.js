@@ -12,32 +12,52 @@ const isWrapped = (value) => typeof value === "object" && value !== null && valu
 
 // The commonest wrappers have code of their own, which V8 can then specialise.
 class JavaString {
-  constructor(text) { this[JAVA] = text; }
-  [Symbol.toPrimitive]() { return this[JAVA]; }
+  constructor(text) {
+    this[JAVA] = text;
+  }
+  [Symbol.toPrimitive]() {
+    return this[JAVA];
+  }
 }
 
 class JavaDouble {
-  constructor(number) { this[JAVA] = number; }
-  [Symbol.toPrimitive](hint) { return hint === "string" ? this[JAVA].$toString() : this[JAVA]; }
+  constructor(number) {
+    this[JAVA] = number;
+  }
+  [Symbol.toPrimitive](hint) {
+    return hint === "string" ? this[JAVA].$toString() : this[JAVA];
+  }
 }
 
 // It may be given a number, as making a bigint is slow and seldom needed.
 class JavaLong {
   #whole;
-  constructor(whole) { this.#whole = whole; }
-  get [JAVA]() { return BigInt(this.#whole); }
-  [Symbol.toPrimitive](hint) { return hint === "string" ? `${this.#whole}` : Number(this.#whole); }
+  constructor(whole) {
+    this.#whole = whole;
+  }
+  get [JAVA]() {
+    return BigInt(this.#whole);
+  }
+  [Symbol.toPrimitive](hint) {
+    return hint === "string" ? `${this.#whole}` : Number(this.#whole);
+  }
 }
 
 class JavaDate {
-  constructor(date) { this[JAVA] = date; }
+  constructor(date) {
+    this[JAVA] = date;
+  }
 }
 
 // Kettle's functions hand Rhino a Date without a wrapper. It can be printed, and its methods called, but it is never
 // less or greater than another, and JSON leaves it out.
 class BareDate {
-  constructor(date) { this[JAVA] = date; }
-  [Symbol.toPrimitive](hint) { return hint === "number" ? NaN : this[JAVA].$toString(); }
+  constructor(date) {
+    this[JAVA] = date;
+  }
+  [Symbol.toPrimitive](hint) {
+    return hint === "number" ? NaN : this[JAVA].$toString();
+  }
   toJSON() {}
 }
 
@@ -89,29 +109,45 @@ function memberOf(cls, name, isStatic) {
   if (members.length) {
     const [field] = members;
     return {
-      get() { return showing(field.returns)(target(field, this)[field.key]); },
-      set(value) { target(field, this)[field.key] = toJava(value, field.returns); },
+      get() {
+        return showing(field.returns)(target(field, this)[field.key]);
+      },
+      set(value) {
+        target(field, this)[field.key] = toJava(value, field.returns);
+      },
     };
   }
   const bean = name.charAt(0).toUpperCase() + name.slice(1);
   const getter = [...find(`get${bean}`), ...find(`is${bean}`)].find((member) => member.params?.length === 0);
   if (!getter) return null;
   return {
-    get() { return showing(getter.returns)(target(getter, this)[getter.key]()); },
-    set(value) { this[`set${bean}`](value); },
+    get() {
+      return showing(getter.returns)(target(getter, this)[getter.key]());
+    },
+    set(value) {
+      this[`set${bean}`](value);
+    },
   };
 }
 
 // Whether Java's own class is known to lack a method of this name, as its Date lacks getFullYear.
 function surelyLacks(cls, name) {
   const closed = cls === J.Value || [J.String, J.Date, J.Boolean, J.Number].some((each) => cls.ancestors.has(each));
-  const foreign = name in Date.prototype || name in Number.prototype || name in Array.prototype || name in String.prototype;
+  const foreign =
+    name in Date.prototype || name in Number.prototype || name in Array.prototype || name in String.prototype;
   if (/^(toLocaleString|toGMTString|getTimezoneOffset)$/.test(name)) return false; // both Dates have these
   return closed && (foreign || cls === J.Value || J.members(J.Value, name).length > 0);
 }
 
 // Members are looked up when they are first used, by a proxy at the end of the wrapper's chain of prototypes.
-function wrapperOf(cls, Wrapper = class { constructor(value) { this[JAVA] = value; } }) {
+function wrapperOf(
+  cls,
+  Wrapper = class {
+    constructor(value) {
+      this[JAVA] = value;
+    }
+  },
+) {
   const isList = [...cls.ancestors].some((each) => each.javaName === "java.util.List");
   const learn = (name) => {
     const member = typeof name === "string" && memberOf(cls, name, false);
@@ -121,20 +157,25 @@ function wrapperOf(cls, Wrapper = class { constructor(value) { this[JAVA] = valu
     get(inherited, name, self) {
       if (typeof name === "symbol") return undefined;
       if (isList && name === "length") return self[JAVA].$size();
-      if (isList && /^\d+$/.test(name)) return name < self[JAVA].$size() ? wrap(self[JAVA].$get(Number(name))) : undefined;
+      if (isList && /^\d+$/.test(name))
+        return name < self[JAVA].$size() ? wrap(self[JAVA].$get(Number(name))) : undefined;
       if (learn(name)) return self[name];
       if (!(name in inherited) && !surelyLacks(cls, name)) missed(cls, name);
       return inherited[name];
     },
     set(inherited, name, value, self) {
-      if (isList && /^\d+$/.test(name)) return self.set(Number(name), value), true;
+      if (isList && /^\d+$/.test(name)) return (self.set(Number(name), value), true);
       return learn(name) ? Reflect.set(self, name, value) : Reflect.set(inherited, name, value, self);
     },
   });
   const own = {
     [JAVA]: { writable: true }, // so that storing it does not reach the proxy
     [Symbol.toPrimitive]: { value: primitiveOf(cls) },
-    toJSON: { value() { return jsonOf(this[JAVA]); } },
+    toJSON: {
+      value() {
+        return jsonOf(this[JAVA]);
+      },
+    },
   };
   Object.defineProperties(Wrapper.prototype, { ...own, ...Object.getOwnPropertyDescriptors(Wrapper.prototype) });
   Object.setPrototypeOf(Wrapper.prototype, lookup);
@@ -143,9 +184,17 @@ function wrapperOf(cls, Wrapper = class { constructor(value) { this[JAVA] = valu
 }
 
 function primitiveOf(cls) {
-  if (cls === J.Boolean) return function (hint) { return hint === "string" ? `${this[JAVA]}` : this[JAVA]; };
-  if (!cls.ancestors.has(J.Number)) return function () { return this[JAVA].$toString(); };
-  return function (hint) { return hint === "string" ? this[JAVA].$toString() : this[JAVA].$doubleValue(); };
+  if (cls === J.Boolean)
+    return function (hint) {
+      return hint === "string" ? `${this[JAVA]}` : this[JAVA];
+    };
+  if (!cls.ancestors.has(J.Number))
+    return function () {
+      return this[JAVA].$toString();
+    };
+  return function (hint) {
+    return hint === "string" ? this[JAVA].$toString() : this[JAVA].$doubleValue();
+  };
 }
 
 function jsonOf(value) {
@@ -153,7 +202,9 @@ function jsonOf(value) {
   if (J.isInstance(value, J.Number)) return value.$doubleValue();
   if (J.isInstance(value, J.Collection)) return Array.from(J.each(value), (item) => wrap(item));
   if (!J.isInstance(value, J.Map)) return value.$toString();
-  return Object.fromEntries(Array.from(J.each(value.$entrySet()), (entry) => [J.text(entry.$getKey()), wrap(entry.$getValue())]));
+  return Object.fromEntries(
+    Array.from(J.each(value.$entrySet()), (entry) => [J.text(entry.$getKey()), wrap(entry.$getValue())]),
+  );
 }
 
 wrapperOf(J.String, JavaString);
@@ -161,4 +212,17 @@ wrapperOf(J.Double, JavaDouble);
 wrapperOf(J.Long, JavaLong);
 wrapperOf(J.Date, BareDate);
 wrapperOf(J.Date, JavaDate);
-Object.assign(exports, { JAVA, ELEMENT, PRIMITIVES, JavaLong, BareDate, scriptArrays, isWrapped, wrap, showing, asJavaArray, refresh, memberOf });
+Object.assign(exports, {
+  JAVA,
+  ELEMENT,
+  PRIMITIVES,
+  JavaLong,
+  BareDate,
+  scriptArrays,
+  isWrapped,
+  wrap,
+  showing,
+  asJavaArray,
+  refresh,
+  memberOf,
+});

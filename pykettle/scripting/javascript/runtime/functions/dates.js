@@ -2,10 +2,19 @@
 const { J } = require("java/library/core");
 const { fail } = require("javascript/runtime/errors");
 const { BareDate } = require("javascript/runtime/wrapping");
-const { counted, present, isDate, javaDate, locale, hasRunsDefaults } = require("javascript/runtime/functions/arguments");
+const {
+  counted,
+  present,
+  isDate,
+  javaDate,
+  locale,
+  hasRunsDefaults,
+} = require("javascript/runtime/functions/arguments");
 
 // Calendar's fields
-const [YEAR, MONTH, WEEK, DAY, DAY_OF_YEAR, WEEKDAY, WEEKDAY_IN_MONTH, HOUR, MINUTE, SECOND, MILLI] = [1, 2, 3, 5, 6, 7, 8, 11, 12, 13, 14];
+const [YEAR, MONTH, WEEK, DAY, DAY_OF_YEAR, WEEKDAY, WEEKDAY_IN_MONTH, HOUR, MINUTE, SECOND, MILLI] = [
+  1, 2, 3, 5, 6, 7, 8, 11, 12, 13, 14,
+];
 const UNITS = { y: YEAR, m: MONTH, d: DAY, w: WEEK, hh: HOUR, mi: MINUTE, ss: SECOND };
 const MILLIS = { w: 604800000, d: 86400000, hh: 3600000, mi: 60000, ss: 1000 };
 
@@ -20,14 +29,19 @@ const isWorkingDay = (calendar) => calendar.$get(WEEKDAY) !== 1 && calendar.$get
 const wallTime = (millis) => millis + J.TimeZone.$getDefault().offsetAt(millis);
 
 const cachedFormat = J.cached((key, mask, language, zone) => {
-  const format = new J.SimpleDateFormat(mask === undefined ? mask : `${mask}`, language === undefined ? undefined : locale(`${language}`));
+  const format = new J.SimpleDateFormat(
+    mask === undefined ? mask : `${mask}`,
+    language === undefined ? undefined : locale(`${language}`),
+  );
   if (zone !== undefined) format.$setTimeZone(J.TimeZone.$getTimeZone(`${zone}`));
   return { read: (text) => format.$parse(text), write: J.cached((time) => format.$format(new J.Date(time))) };
 });
 
 function format(mask, language, zone) {
   const isUsual = typeof mask === "string" && language === undefined && hasRunsDefaults();
-  const key = isUsual ? mask : `${mask}\0${language}\0${zone}\0${J.Locale.$getDefault().name}\0${J.TimeZone.$getDefault().id}`;
+  const key = isUsual
+    ? mask
+    : `${mask}\0${language}\0${zone}\0${J.Locale.$getDefault().name}\0${J.TimeZone.$getDefault().id}`;
   return cachedFormat(key, mask, language, zone);
 }
 
@@ -73,7 +87,8 @@ function getFiscalDate(date, start) {
 function truncDate(date, level) {
   const calendar = calendarAt(date);
   if (!(Math.trunc(level) >= 0 && level < 6)) fail("Argument of TRUNC of date has to be between 0 and 5");
-  for (const number of [MILLI, SECOND, MINUTE, HOUR, DAY, MONTH].slice(0, Math.trunc(level) + 1)) calendar.$set(number, number === DAY ? 1 : 0);
+  for (const number of [MILLI, SECOND, MINUTE, HOUR, DAY, MONTH].slice(0, Math.trunc(level) + 1))
+    calendar.$set(number, number === DAY ? 1 : 0);
   return new BareDate(calendar.$getTime());
 }
 
@@ -88,10 +103,14 @@ Object.assign(
     getNextWorkingDay: present((date) => dateAdd(date, "wd", 1)),
   }),
   counted([2], {
-    getDayNumber: present((date, kind) => {
-      const number = { m: DAY, w: WEEKDAY, wm: WEEKDAY_IN_MONTH }[`${kind}`.toLowerCase()] ?? DAY_OF_YEAR;
-      return isDate(date) ? calendarAt(date).$get(number) : null;
-    }, NaN, 1),
+    getDayNumber: present(
+      (date, kind) => {
+        const number = { m: DAY, w: WEEKDAY, wm: WEEKDAY_IN_MONTH }[`${kind}`.toLowerCase()] ?? DAY_OF_YEAR;
+        return isDate(date) ? calendarAt(date).$get(number) : null;
+      },
+      NaN,
+      1,
+    ),
     getFiscalDate: present(getFiscalDate),
     truncDate: present(truncDate, null, 1),
   }),

@@ -10,7 +10,11 @@ const cachedFormat = J.cached((key, mask, language) => {
 
 function format(mask, language) {
   const isUsual = typeof mask === "string" && language === undefined && hasRunsDefaults();
-  return cachedFormat(isUsual ? mask : `${mask}\0${language}\0${J.Locale.$getDefault().name}`, mask && `${mask}`, language && `${language}`);
+  return cachedFormat(
+    isUsual ? mask : `${mask}\0${language}\0${J.Locale.$getDefault().name}`,
+    mask && `${mask}`,
+    language && `${language}`,
+  );
 }
 
 const isBadLocale = (language) => language !== undefined && `${language}`.length !== 2;

@@ -20,7 +20,8 @@ Object.assign(
     getOutputRowMeta: () => step().shownOutputMeta,
   }),
   counted([1], {
-    createRowCopy: (size) => wrap(J.RowDataUtil.$createResizedCopy(toJava(globalThis.row, "Object[]"), Math.round(size))),
+    createRowCopy: (size) =>
+      wrap(J.RowDataUtil.$createResizedCopy(toJava(globalThis.row, "Object[]"), Math.round(size))),
     putRow: (row) => step().$putRow(step().outputMeta, toJava(row, "Object[]")),
     getEnvironmentVar: (name) => step().$getVariable(`${name}`, ""),
     getProcessCount: (kind) => Number(step()[`$getLines${COUNTERS[`${kind}`.toLowerCase()]}`]?.() ?? 0),
@@ -37,7 +38,8 @@ Object.assign(
   }),
   counted([3], {
     setVariable(name, value, reach) {
-      if (!/^[srpg]$/.test(reach)) fail('The argument type of function call setVariable should either be "s", "r", "p", or "g".');
+      if (!/^[srpg]$/.test(reach))
+        fail('The argument type of function call setVariable should either be "s", "r", "p", or "g".');
       host.call("set_variable", `${name}`, `${value}`, `${reach}`);
       host.state.variables = undefined;
     },

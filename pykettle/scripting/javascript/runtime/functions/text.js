@@ -4,7 +4,8 @@ const { fail } = require("javascript/runtime/errors");
 const { wrap } = require("javascript/runtime/wrapping");
 const { counted, present, presentText, isDate } = require("javascript/runtime/functions/arguments");
 
-const textOf = (value) => (typeof value === "string" ? value : value?.constructor === String ? value.valueOf() : `${value}`);
+const textOf = (value) =>
+  typeof value === "string" ? value : value?.constructor === String ? value.valueOf() : `${value}`;
 const rounded = (value) => Math.round(value) | 0;
 const viaConst = (method) => (text) => J.Const[method](textOf(text));
 const isSpace = (unit) => unit === 32 || (unit >= 9 && unit <= 13);
@@ -20,7 +21,8 @@ function substr(value, start, length) {
   const text = textOf(value);
   const from = rounded(start);
   const to = length === undefined ? text.length : Math.min(from + Math.max(rounded(length), 0), text.length);
-  if (from < 0 || from > to) fail(`The function call substr is not valid : begin ${from}, end ${to}, length ${text.length}`);
+  if (from < 0 || from > to)
+    fail(`The function call substr is not valid : begin ${from}, end ${to}, length ${text.length}`);
   return text.slice(from, to);
 }
 
@@ -34,7 +36,8 @@ function replace(value, ...pairs) {
   for (let at = 0; at < pairs.length; at += 2) {
     const pattern = textOf(pairs[at]);
     const by = textOf(pairs[at + 1]);
-    text = isPlain(pattern) && (by === "" || isPlain(by)) ? text.replaceAll(pattern, by) : text.$replaceAll(pattern, by);
+    text =
+      isPlain(pattern) && (by === "" || isPlain(by)) ? text.replaceAll(pattern, by) : text.$replaceAll(pattern, by);
   }
   return text;
 }
@@ -48,7 +51,8 @@ function decode(value, ...pairs) {
 }
 
 function isRegExp(text, ...patterns) {
-  if (patterns.length && (text == null || patterns[0] == null)) return text === null || patterns[0] === null ? null : undefined;
+  if (patterns.length && (text == null || patterns[0] == null))
+    return text === null || patterns[0] === null ? null : undefined;
   return patterns.findIndex((each) => textOf(text).$matches(`${each}`)) + 1 || -1;
 }
 
@@ -86,23 +90,36 @@ Object.assign(
   }),
   counted([2], {
     fillString: presentText((filler, count) =>
-      `${filler}`.length === 1 ? `${filler}`.repeat(J.toInt(Number(count))) : fail("Please provide a valid Char to the fillString"),
+      `${filler}`.length === 1
+        ? `${filler}`.repeat(J.toInt(Number(count)))
+        : fail("Please provide a valid Char to the fillString"),
     ),
-    getOcuranceString: (text, sought) => (text === null || sought === null ? 0 : J.Const.$getOcuranceString(textOf(text), `${sought}`)),
+    getOcuranceString: (text, sought) =>
+      text === null || sought === null ? 0 : J.Const.$getOcuranceString(textOf(text), `${sought}`),
     isCodepage: present((text, charset) => host.call("is_codepage", textOf(text), `${charset}`)),
     str2RegExp: present((text, pattern) => {
       const matcher = J.Pattern.$compile(`${pattern}`).$matcher(textOf(text));
       const count = matcher.$matches() ? matcher.$groupCount() : 0;
-      return count ? wrap(Array.from({ length: count }, (_, at) => matcher.$group(at + 1)), "String") : null;
+      return count
+        ? wrap(
+            Array.from({ length: count }, (_, at) => matcher.$group(at + 1)),
+            "String",
+          )
+        : null;
     }),
   }),
   counted([2, 3], {
-    indexOf: (text, sought, from = 0) => (text == null || sought === null ? -1 : textOf(text).indexOf(`${sought}`, rounded(from))),
+    indexOf: (text, sought, from = 0) =>
+      text == null || sought === null ? -1 : textOf(text).indexOf(`${sought}`, rounded(from)),
     substr: presentText(substr, 1),
   }),
   counted([0, 1, 2, 3], {
-    lpad: presentText((text, filler, size) => (size === undefined ? null : padding((text = textOf(text)), textOf(filler), size) + text)),
-    rpad: presentText((text, filler, size) => (size === undefined ? null : (text = textOf(text)) + padding(text, textOf(filler), size))),
+    lpad: presentText((text, filler, size) =>
+      size === undefined ? null : padding((text = textOf(text)), textOf(filler), size) + text,
+    ),
+    rpad: presentText((text, filler, size) =>
+      size === undefined ? null : (text = textOf(text)) + padding(text, textOf(filler), size),
+    ),
   }),
   { replace, decode, isRegExp },
 );

@@ -6,8 +6,12 @@ const { javaRows } = require("javascript/runtime/cells");
 const { counted, present } = require("javascript/runtime/functions/arguments");
 
 const valid = (value) => (value == null ? fail(`An argument of the function is ${value}.`) : `${value}`);
-const action = (service, count = 1) => (...texts) => void host.call(service, ...texts.slice(0, count).map(valid));
-const transfer = (service) => (from, to, overwrite) => void host.call(service, valid(from), valid(to), Boolean(overwrite));
+const action =
+  (service, count = 1) =>
+  (...texts) =>
+    void host.call(service, ...texts.slice(0, count).map(valid));
+const transfer = (service) => (from, to, overwrite) =>
+  void host.call(service, valid(from), valid(to), Boolean(overwrite));
 // A missing file is no error.
 const fact = (name, ifMissing) => (path) => host.call("file_facts", valid(path))?.[name] ?? ifMissing;
 
@@ -35,7 +39,9 @@ Object.assign(
     fireToDB: (connection, sql) => wrap(javaRows(host.call("query", `${connection}`, `${sql}`)), "Object[]"),
     resolveIP: (name, kind) => host.call("resolve", `${name}`, `${kind}` === "IP"),
   }),
-  counted([1, 2], { loadFileContent: present((path, charset) => host.call("read_text", `${path}`, `${charset ?? ""}`), null, 1) }),
+  counted([1, 2], {
+    loadFileContent: present((path, charset) => host.call("read_text", `${path}`, `${charset ?? ""}`), null, 1),
+  }),
   counted([3], { copyFile: transfer("copy_file"), moveFile: transfer("move_file") }),
   counted([5], { sendMail: action("send_mail", 5) }),
 );
