@@ -61,11 +61,21 @@ class Secrets:
         self._known: set[str] = set()
         self._pattern: re.Pattern[str] | None = None
 
+    @property
+    def known(self) -> list[str]:
+        return list(self._known)
+
     def add(self, secret: str) -> None:
         if len(secret) >= self._SHORTEST and secret not in self._known:
             self._known.add(secret)
-            choices = "|".join(map(re.escape, sorted(self._known, key=len, reverse=True)))
-            self._pattern = re.compile(rf"(?<![a-zA-Z0-9])(?:{choices})(?![a-zA-Z0-9])")
+            self._pattern = re.compile("|".join(map(self._pattern_of, sorted(self._known, key=len, reverse=True))))
+
+    @staticmethod
+    def _pattern_of(secret: str) -> str:
+        """A short one may be part of any word, so it must stand alone, or follow -p as it does for `mysql`."""
+        if len(secret) > 5:
+            return re.escape(secret)
+        return rf"(?:(?<![a-zA-Z0-9])|(?<=-[pP])){re.escape(secret)}(?![a-zA-Z0-9])"
 
     def hide(self, text: str) -> str:
         if self._pattern:
@@ -73,7 +83,9 @@ class Secrets:
         return self._IN_URL.sub(r"\1\2***", text)
 
     def hide_in(self, texts: pl.Series) -> pl.Series:
-        suspects = texts.str.contains_any([*self._known, "@", "password=", "pwd="], ascii_case_insensitive=True).arg_true()
+        suspects = texts.str.contains_any(
+            [*self._known, "@", "password=", "pwd="], ascii_case_insensitive=True
+        ).arg_true()
         return texts.clone().scatter(suspects, [*map(self.hide, texts.gather(suspects))]) if len(suspects) else texts
 
 
