@@ -1,7 +1,7 @@
 """Keeps what an outcome tells about steps: their counters and, on request, their rows."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from pykettle.engine.hooks import Hooks
 from pykettle.engine.result import Counters, Result
@@ -30,6 +30,10 @@ class Recorder(Hooks):
             for transformation in self._running:
                 _add_counters(totals, transformation)
             return totals
+
+    def counted_elsewhere(self, counters: Mapping[StepKey, Counters]) -> None:
+        with self._lock:
+            self._totals |= {key: self._totals.get(key, Counters()) + each for key, each in counters.items()}
 
     def started(self, scope: Scope) -> None:
         if isinstance(scope, TransformationRun):

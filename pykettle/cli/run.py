@@ -26,6 +26,12 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--report", type=Path, metavar="FILE", help="write a page that draws the run, with rows and times"
     )
+    cluster = parser.add_argument_group("running the turns of a loop at once")
+    cluster.add_argument(
+        "--spread", action="append", metavar="ENTRY", help="an entry whose runs for every row are independent"
+    )
+    cluster.add_argument("--workers", type=int, default=0, metavar="N", help="spread them over N local processes")
+    cluster.add_argument("--scheduler", default="", metavar="ADDRESS", help="spread them over a Dask cluster")
 
 
 def assignment(text: str) -> tuple[str, str]:
@@ -42,6 +48,10 @@ def execute(arguments: argparse.Namespace) -> int:
         flow.variables.update(arguments.var)
         flow.connections.update(arguments.connection)
         flow.options.level = arguments.level
+        if arguments.spread or arguments.workers or arguments.scheduler:
+            from pykettle.cluster import spread
+
+            spread(flow, arguments.spread or [], arguments.workers, arguments.scheduler)
         if ignored := flow.params.keys() - {parameter.name for parameter in flow.definition.parameters}:
             print(f"pykettle: ignored, as no such parameter is declared: {', '.join(sorted(ignored))}", file=sys.stderr)
         capture = bool(arguments.capture) and flow.definition.kind == "transformation"

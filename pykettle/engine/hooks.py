@@ -1,8 +1,9 @@
 """How tests, progress displays and servers watch a run and take part in it."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal, TypeVar
 
-from pykettle.engine.result import Result
+from pykettle.engine.result import Counters, Result
 from pykettle.model.definition import Definition
 from pykettle.model.job import JobHop
 from pykettle.values import Batch
@@ -45,6 +46,9 @@ class Hooks:
 
     def loop_advanced(self, entry: "Entry", number: int, total: int) -> None:
         """An entry that runs for every row begins its run `number`, counted from 1."""
+
+    def counted_elsewhere(self, counters: Mapping[tuple[str, str], Counters]) -> None:
+        """The counters of steps that ran on a worker, by transformation and step."""
 
     def step_finished(self, step: "Step") -> None:
         pass

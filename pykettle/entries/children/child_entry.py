@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from pykettle.engine import Result, Settings, setting
 from pykettle.engine.children import Caller
+from pykettle.engine.run import Run
 from pykettle.entries.arguments import read_arguments, texts_of
 from pykettle.entries.log_file import LoggedEntry
 from pykettle.model.definition import Definition
@@ -58,22 +59,34 @@ class ChildEntry(LoggedEntry, Caller):
         return {line.name: line.value for line in self.parameters if line.value}
 
     def execute_logged(self, result: Result) -> None:
-        child = self.load_child()
         if self.for_every_row:
-            total = result.row_count
-            for number, row in enumerate(result.each_row(), 1):
-                self.stop.check()
-                for hooks in self.run.hooks:
-                    hooks.loop_advanced(self, number, total)
-                result.rows = [] if self.arguments_from_row else [row]
-                self.run_child(child, result, row)
-                if result.errors:
-                    break
+            self.run.service(RowLoop).execute(self, result)
         else:
-            self.run_child(child, result, None)
+            self.run_child(self.load_child(), result, None)
         result.ok = not result.errors
+
+    def take_turn(self, child: Definition, result: Result, row: Batch) -> None:
+        result.rows = [] if self.arguments_from_row else [row]
+        self.run_child(child, result, row)
 
     def child_arguments(self, row: Batch | None) -> list[str | None]:
         if self.arguments_from_row:
             return texts_of(row) if row else []
         return [*self.arguments] or [each and self.substitute(each) for each in self.scope.arguments]
+
+
+class RowLoop:
+    """Runs an entry's child for every row, one after the other. A cluster stands in for this service."""
+
+    def __init__(self, run: Run) -> None:
+        pass
+
+    def execute(self, entry: ChildEntry, result: Result) -> None:
+        child, total = entry.load_child(), result.row_count
+        for number, row in enumerate(result.each_row(), 1):
+            entry.stop.check()
+            for hooks in entry.run.hooks:
+                hooks.loop_advanced(entry, number, total)
+            entry.take_turn(child, result, row)
+            if result.errors:
+                break
