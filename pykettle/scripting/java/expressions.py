@@ -33,14 +33,17 @@ class Formula:
     required: bool = False  # null is no result
 
 
-def _translated(step: Step, formula: Formula, layout: Layout, filled: set[int]) -> tuple[Program, list[int]]:
+def _translated(step: Step, formula: Formula, layout: Layout, earlier: Sequence[Formula]) -> tuple[Program, list[int]]:
     """The program, and the positions of the fields that it takes: as in Kettle, each whose name is in its text."""
     java_steps = {
         node.name for node in step.transformation.definition.steps if "Java" in node.type or node.type == "Janino"
     }
 
     def is_fresh(at: int, field: Field) -> bool:
-        return at not in filled and field.origin not in java_steps  # else it may be the very object of a literal
+        """A value that Java made may be the very object of a literal."""
+        if field.origin == step.name:
+            return all(each.fills != at for each in earlier)
+        return field.origin not in java_steps
 
     reads = [at for at, field in enumerate(layout) if field.name and field.name in formula.source]
     parameters = tuple(
@@ -56,7 +59,7 @@ def unsupported_in(step: Step, formulas: Sequence[Formula], layout: Layout | Non
             if layout is None:
                 classes_named(formula.title, formula.source)
             else:
-                _translated(step, formula, layout, set())
+                _translated(step, formula, layout, ())
         except Unsupported as error:
             yield from (refusal.feature for refusal in error.refusals)
         except KettleError:
@@ -67,9 +70,9 @@ class Evaluator:
     """Computes formulas in turn, so that each sees the results before it. `layout` has a field for each result."""
 
     def __init__(self, step: Step, formulas: Sequence[Formula], layout: Layout) -> None:
-        self._step, self._layout, self._formulas = step, layout, formulas
+        self._step, self._layout = step, layout
         self._filled = sorted({formula.fills for formula in formulas})
-        translated = [_translated(step, each, layout, set(self._filled)) for each in formulas]
+        translated = [_translated(step, each, layout, formulas[:at]) for at, each in enumerate(formulas)]
         self._programs = [program for program, _ in translated]
         self._read = sorted({at for _, reads in translated for at in reads})
         self._v8 = step.cleanup.enter_context(lease(step))

@@ -75,8 +75,8 @@ class JavaClass(Step):
     def open(self) -> None:
         self._v8 = None
         self._program, self._is_running = self._translated(), False
-        self._pulled: set[str | None] = set()
-        services = {"layout": self._layout, "pull": self._pull, "push": self._push, "reject": self._reject}
+        self._pulled: dict[str | None, Batch] = {}  # the last batch of the main input and of each named step
+        services = {name: getattr(self, f"_{name}") for name in ("layout", "pull", "column", "push", "reject")}
         self._v8 = self.cleanup.enter_context(lease(self, services))
         self._call("init", self._program.source, self._facts())
 
@@ -90,6 +90,7 @@ class JavaClass(Step):
         if outcome["errors"]:
             raise KettleError(f"the class called setErrors({outcome['errors']})")
         if outcome["stopped"]:
+            self.close()  # while it still can
             self.scope.stop.set()
             raise Stopped
 
@@ -118,6 +119,7 @@ class JavaClass(Step):
             "target_steps": [(each.tag, each.step) for each in self.target_steps],
             "sources": list(dict.fromkeys(channel.source.name for channel in self.channels_in())),
             "targets": list(dict.fromkeys(channel.target.name for channel in self.output.channels)),
+            "reads_on_demand": self._program.reads_on_demand,
             "batch_rows": self.run.options.batch_rows,
             "may_fail_on_errors": not handling or bool(handling.max_errors or handling.max_percent),
         }
@@ -147,14 +149,26 @@ class JavaClass(Step):
         if not (batch := self._source(name).next()):
             return None
         fields = None if name in self._pulled else describe(batch.layout)
-        self._pulled.add(name)
-        return {"fields": fields, "columns": batch.converted().frame.get_columns(), "size": batch.size}
+        self._pulled[name] = batch
+        return {"fields": fields, "size": batch.size}
 
-    def _push(self, fields: Fields, columns: list[pl.Series], size: int, target: str | None) -> None:
-        self.emit(Batch.of(layout_of(fields), columns, size), target)
+    def _column(self, name: str | None, position: int) -> pl.Series:
+        return self._pulled[name].column(position)
 
-    def _reject(
-        self, fields: Fields, columns: list[pl.Series], size: int, problems: list[list[Any]], read: int
-    ) -> None:
+    def _batch(self, rows: dict[str, Any]) -> Batch:
+        """A column that the class passed on unread is taken from the batch that it came in."""
+        origins = rows["origins"]
+        columns = [
+            self._column(None, at).gather(origins) if each is None else each for at, each in enumerate(rows["columns"])
+        ]
+        return Batch.of(layout_of(rows["fields"]), columns, len(origins))
+
+    def _push(self, rows: dict[str, Any], targets: pl.Series | str | None) -> None:
+        if isinstance(targets, pl.Series):
+            self.emit_routed(self._batch(rows), {name: targets.eq_missing(name) for name in targets.unique()})
+        else:
+            self.emit(self._batch(rows), targets)
+
+    def _reject(self, rows: dict[str, Any], problems: list[list[Any]], read: int) -> None:
         self.counters.read = read
-        self.reject(Batch.of(layout_of(fields), columns, size), dict(enumerate(Problem(*each) for each in problems)))
+        self.reject(self._batch(rows), {row: Problem(*details) for row, details in enumerate(problems)})

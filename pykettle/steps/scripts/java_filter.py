@@ -1,18 +1,19 @@
 from collections.abc import Iterable
 
-from pykettle.engine import LayoutUnknown, RoutingStep, setting, step
+import polars as pl
+
+from pykettle.engine import LayoutUnknown, setting, step
 from pykettle.errors import KettleError
 from pykettle.scripting.java.expressions import Evaluator, Formula, unsupported_in
+from pykettle.steps.routing.filter_rows import TwoWayStep
 from pykettle.values import Batch, Field, Layout, Type
 
 
 @step("JavaFilter")
-class JavaFilter(RoutingStep):
+class JavaFilter(TwoWayStep):
     """Passes the rows for which a Java expression is true or, with two target steps, sends each row to one."""
 
     condition: str = setting("condition", variables=True, role="script")
-    true_step: str = setting("send_true_to", role="target_step")
-    false_step: str = setting("send_false_to", role="target_step")
 
     def unsupported(self) -> Iterable[str]:
         try:
@@ -21,19 +22,15 @@ class JavaFilter(RoutingStep):
             return unsupported_in(self, [self._formula(0)], None)
 
     def open(self) -> None:
-        # Kettle forgets a target that is no step of the transformation.
-        self._targets_named = list(filter(self.transformation.definition.find_step, (self.true_step, self.false_step)))
-        if len(self._targets_named) == 1:
+        super().open()
+        if len(self._ways) == 1:
             raise KettleError("it needs both a step for true and a step for false, or neither")
 
     def prepare(self, incoming: Layout) -> None:
         self._evaluator = Evaluator(self, [self._formula(len(incoming))], Layout([*incoming, Field("", Type.BOOLEAN)]))
 
-    def route(self, batch: Batch) -> Iterable[tuple[str | None, Batch]]:
-        (holds,) = self._evaluator.results(batch).values()
-        if not self._targets_named:
-            return [(None, batch.filter(holds))]
-        return [(self.true_step, batch.filter(holds)), (self.false_step, batch.filter(~holds))]
+    def holds(self, batch: Batch) -> pl.Series:
+        return self._evaluator.results(batch)[len(batch.layout)]
 
     def _formula(self, position: int) -> Formula:
         return Formula("the condition", self.condition, Type.BOOLEAN, position, required=True)

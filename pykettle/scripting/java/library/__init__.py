@@ -1,4 +1,4 @@
-"""Java's library for both Java steps and JavaScript: classes/ in JavaScript, and services/ for what only Python knows."""
+"""Java's library for Java steps and JavaScript alike: classes/ runs in V8, and services/ is its Python side."""
 
 from pykettle.scripting.java.library.catalog import find, is_package
 from pykettle.scripting.java.library.services.rows import describe, layout_of

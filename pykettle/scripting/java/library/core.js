@@ -67,7 +67,12 @@ function parameterLists(text) {
   let open = [[]];
   for (const parameter of text ? text.split(", ") : []) {
     if (parameter.endsWith("?")) complete.push(...open);
-    open = open.flatMap((list) => parameter.replace("?", "").split("|").map((type) => [...list, type]));
+    open = open.flatMap((list) =>
+      parameter
+        .replace("?", "")
+        .split("|")
+        .map((type) => [...list, type]),
+    );
   }
   return [...complete, ...open];
 }

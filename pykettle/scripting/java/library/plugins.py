@@ -60,7 +60,8 @@ def source(component: Component | None, name: str) -> str | None:
     members = "".join(_members(name, cls))
     parameters, _ = _signature(name, cls, "__init__") if "__init__" in vars(cls) else ([], "")
     header = f"{name} as {key_of(name)}; new({', '.join(parameters)})"
-    return f'define("{header}", class {{\n  constructor(...given) {{ this.handle = call("{name}", null, "__init__", given); }}\n{members}}});'
+    constructor = f'constructor(...given) {{ this.handle = call("{name}", null, "__init__", given); }}'
+    return f'define("{header}", class {{\n  {constructor}\n{members}}});'
 
 
 def _members(name: str, cls: type) -> Iterator[str]:

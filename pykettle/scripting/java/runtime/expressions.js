@@ -2,7 +2,15 @@
 const { J, fail } = require("java/library/core");
 const { start, uncaught } = require("java/runtime/program");
 
-const CLASSES = { String: "String", Integer: "Long", Number: "Double", Boolean: "Boolean", BigNumber: "BigDecimal", Date: "Date", Timestamp: "Timestamp" };
+const CLASSES = {
+  String: "String",
+  Integer: "Long",
+  Number: "Double",
+  Boolean: "Boolean",
+  BigNumber: "BigDecimal",
+  Date: "Date",
+  Timestamp: "Timestamp",
+};
 const metaOf = (type, name = null) => J.ValueMeta.of({ name, type });
 
 // Kettle converts no result but an int.
@@ -10,21 +18,37 @@ function checker({ type, title, required }) {
   const cls = J[CLASSES[type]];
   const native = { String: "string", Integer: "bigint", Number: "number", Boolean: "boolean" }[type];
   return (value) => {
-    if (typeof value === native || (value === null ? !required : cls ? J.isInstance(value, cls) : value instanceof Int8Array)) return value;
+    if (
+      typeof value === native ||
+      (value === null ? !required : cls ? J.isInstance(value, cls) : value instanceof Int8Array)
+    )
+      return value;
     if (type === "Integer" && value instanceof J.Integer) return BigInt(value.value);
-    return fail("KettleValueException", `${title} must give a ${CLASSES[type] ?? type}, but it gave ${value === null ? "null" : `a ${J.className(value)}`}`);
+    return fail(
+      "KettleValueException",
+      `${title} must give a ${CLASSES[type] ?? type}, but it gave ${value === null ? "null" : `a ${J.className(value)}`}`,
+    );
   };
 }
 
 // A row is an array with a slot for each field. Each expression reads some slots and fills one.
 exports.prepare = (formulas) => {
-  host.state.formulas = formulas.map((formula) => ({ ...formula, compute: start(formula.source), check: checker(formula) }));
+  host.state.formulas = formulas.map((formula) => ({
+    ...formula,
+    compute: start(formula.source),
+    check: checker(formula),
+  }));
 };
 
 exports.evaluate = (inputs, outputs, width, size, stopsAtFailure) => {
   const { formulas } = host.state;
   const readers = inputs.map(([slot, type, cells]) => ({ slot, cells, fromCell: metaOf(type).fromCell }));
-  const writers = outputs.map(([slot, type, name]) => ({ slot, type, meta: metaOf(type, name), cells: new Array(size).fill(null) }));
+  const writers = outputs.map(([slot, type, name]) => ({
+    slot,
+    type,
+    meta: metaOf(type, name),
+    cells: new Array(size).fill(null),
+  }));
   const calls = formulas.map((formula) => ({ ...formula, given: formula.reads.map(() => null) }));
   const [row, failures] = [new Array(width), []];
   for (let at = 0; at < size; at++) {

@@ -14,7 +14,7 @@ const helpers = {
   ...{ J, BigInt, Math, Number, Reflect, String, newArray, present: J.present },
   ARRAYS: J.ARRAYS,
   divide: (a, b) => (b === 0 ? byZero() : (a / b) | 0),
-  remainder: (a, b) => (b === 0 ? byZero() : a % b | 0),
+  remainder: (a, b) => (b === 0 ? byZero() : (a % b) | 0),
   bothNull: (a, b) => a === null && b === null,
   // Java shares only the small Longs.
   sameLong: (a, b) => a === b && (a === null || (a >= -128n && a <= 127n)),
@@ -29,7 +29,10 @@ const helpers = {
   },
   // A user's class, once its static fields have their first values.
   ready(cls) {
-    if (!prepared.has(cls)) prepared.add(cls), cls.prepareClass();
+    if (!prepared.has(cls)) {
+      prepared.add(cls);
+      cls.prepareClass();
+    }
     return cls;
   },
 };
@@ -40,5 +43,12 @@ exports.start = (source) => host.compile(source, "java-program")(helpers);
 exports.uncaught = (error) => {
   const thrown = J.Throwable.caught(error);
   const hint = thrown === error || !(thrown instanceof J.NullPointerException) ? "" : ": a value was null";
-  return [thrown.$toString().trim().replace(/:\s*\n/g, ": ").replace(/\s*\n/g, "; ") + hint, thrown.stack];
+  return [
+    thrown
+      .$toString()
+      .trim()
+      .replace(/:\s*\n/g, ": ")
+      .replace(/\s*\n/g, "; ") + hint,
+    thrown.stack,
+  ];
 };

@@ -3,16 +3,16 @@ const { J, fail } = require("java/library/core");
 const { start, uncaught } = require("java/runtime/program");
 
 const SPARE = J.RowDataUtil.$OVER_ALLOCATE_SIZE;
+const { UNREAD } = J.RowMeta;
 
 // The rows of the main input, or of one step.
 class Source {
   constructor(run, stepName) {
-    Object.assign(this, { run, stepName, rowMeta: null, columns: [], size: 0, at: 0, isExhausted: false });
+    Object.assign(this, { run, stepName, rowMeta: null, columns: [], size: 0, at: -1, isExhausted: false });
+    this.onDemand = stepName === null && run.settings.reads_on_demand;
   }
 
-  layout() {
-    return (this.rowMeta ??= J.RowMeta.of(host.call("layout", this.stepName)));
-  }
+  layout() { return (this.rowMeta ??= J.RowMeta.of(host.call("layout", this.stepName))); }
 
   refill() {
     if (this.isExhausted) return false;
@@ -22,69 +22,87 @@ class Source {
     if (this.isExhausted) return false;
     if (batch.fields) {
       this.rowMeta = J.RowMeta.of(batch.fields);
-      this.readers = this.rowMeta.values.map((value) => value.fromCell);
+      this.metas = this.rowMeta.$clone().values;
+      this.blank = [...this.metas.map(() => UNREAD), ...new Array(SPARE).fill(null)];
     }
-    [this.columns, this.size, this.at] = [batch.columns, batch.size, 0];
+    [this.columns, this.size, this.at] = [this.metas.map(() => null), batch.size, -1];
     return true;
   }
 
+  value(field, at = this.at) {
+    const cell = (this.columns[field] ??= host.call("column", this.stepName, field))[at];
+    return cell === null ? null : this.metas[field].fromCell(cell);
+  }
+
   next() {
-    if (host.state.stopped || (this.at === this.size && !this.refill())) return null;
-    const { columns, readers } = this;
-    const at = this.at++;
-    const row = new Array(columns.length + SPARE);
-    for (let field = 0; field < columns.length; field++) {
-      const cell = columns[field][at];
-      row[field] = cell === null ? null : readers[field](cell);
-    }
-    for (let field = columns.length; field < row.length; field++) row[field] = null;
+    if (host.state.stopped || (this.at + 1 === this.size && !this.refill())) return null;
+    this.at++;
     this.run.read++;
+    const row = this.blank.slice();
+    if (!this.onDemand) for (let field = 0; field < this.metas.length; field++) row[field] = this.value(field);
     return row;
   }
 }
 
-// Rows on their way out. As in Kettle, the first one's RowMeta describes them all.
+// Rows of one layout on their way out, each with a note: its target step, or what is wrong with it.
 class Sink {
-  constructor(run, send) {
-    Object.assign(this, { run, send, metas: null, columns: [], size: 0 });
+  constructor(run, service, rowMeta) {
+    Object.assign(this, { run, service, metas: rowMeta.$clone().values });
+    this.most = Math.min(run.settings.batch_rows, 1e6 / this.metas.length);
+    this.empty();
   }
 
-  put(rowMeta, row) {
-    if (host.state.stopped) return;
-    if (!this.metas) {
-      this.metas = rowMeta.$clone().values;
-      this.columns = this.metas.map(() => []);
+  // A column stays null for as long as all its values are unread. `origins` are their rows in the input batch.
+  empty() { [this.columns, this.notes, this.origins] = [this.metas.map(() => null), [], []]; }
+
+  cell(field, value, origin) {
+    return this.metas[field].toCell(value === UNREAD ? this.run.input.value(field, origin) : value);
+  }
+
+  put(row, note) {
+    const {
+      metas,
+      columns,
+      origins,
+      run: { input },
+    } = this;
+    for (let field = 0; field < metas.length; field++) {
+      if (columns[field] === null) {
+        if (row[field] === UNREAD && (origins.length || metas[field].field.type === input.metas[field].field.type))
+          continue;
+        columns[field] = origins.map((origin) => this.cell(field, UNREAD, origin));
+      }
+      columns[field][origins.length] = this.cell(field, row[field], input.at);
     }
-    const { metas, columns, size } = this;
-    for (let field = 0; field < metas.length; field++) columns[field][size] = metas[field].toCell(row[field]);
-    this.run.held++;
-    if (++this.size >= this.run.settings.batch_rows || this.size * metas.length >= 1e6) this.flush();
+    origins.push(input.at);
+    if (this.notes.push(note) >= this.most) this.flush();
   }
 
   flush() {
-    const { metas, columns, size } = this;
-    if (!size) return;
-    this.run.held -= size;
-    [this.columns, this.size] = [metas.map(() => []), 0];
-    for (const cells of columns) cells.length = size; // a row that failed may have left some
-    this.send(metas.map((meta) => meta.field), columns.map((cells, field) => host.column(metas[field].field.type, cells)), size);
+    const { metas, columns, notes, origins } = this;
+    if (!notes.length) return;
+    this.empty();
+    // A row that failed may have left some cells.
+    const typed = columns.map(
+      (cells, at) => cells && host.column(metas[at].field.type, Object.assign(cells, { length: notes.length })),
+    );
+    const rows = { fields: metas.map((meta) => meta.field), columns: typed, origins: host.column("Integer", origins) };
+    if (this.service === "reject") host.call("reject", rows, notes, this.run.read);
+    else host.call("push", rows, notes.every((note) => note === notes[0]) ? notes[0] : host.column("String", notes));
   }
 }
 
 class Run {
   sources = new Map();
-  sinks = new Map();
-  problems = [];
+  sinks = new Map(); // by target step
+  rejected = null;
   read = 0;
-  held = 0; // rows that wait in the sinks
   isDone = false;
   hasPulled = false;
 
   constructor(settings) {
     this.settings = settings;
     this.input = this.source(null);
-    this.output = this.sink(null);
-    this.rejected = new Sink(this, (...rows) => host.call("reject", ...rows, this.problems.splice(0), this.read));
     this.data = new J.UserDefinedJavaClassData();
   }
 
@@ -93,9 +111,16 @@ class Run {
     return this.sources.get(stepName);
   }
 
-  sink(stepName) {
-    if (!this.sinks.has(stepName)) this.sinks.set(stepName, new Sink(this, (...rows) => host.call("push", ...rows, stepName)));
-    return this.sinks.get(stepName);
+  // As in Kettle, the RowMeta of a target's first row describes all its rows. Targets of one layout share a sink, so
+  // that their rows stay in order.
+  put(rowMeta, row, target) {
+    if (host.state.stopped) return;
+    if (!this.sinks.has(target)) {
+      const text = (metas) => JSON.stringify(metas.map((meta) => meta.field));
+      const alike = [...this.sinks.values()].find((sink) => text(sink.metas) === text(rowMeta.values));
+      this.sinks.set(target, alike ?? new Sink(this, "push", rowMeta));
+    }
+    this.sinks.get(target).put(row, target);
   }
 
   // The layouts were foretold until now. The first row shows them.
@@ -109,31 +134,40 @@ class Run {
   reject(rowMeta, row, problem) {
     if (host.state.stopped) return;
     if (this.settings.may_fail_on_errors) this.flush();
-    this.problems.push(problem);
-    this.rejected.put(rowMeta, row);
+    (this.rejected ??= new Sink(this, "reject", rowMeta)).put(row, problem);
     if (this.settings.may_fail_on_errors) this.flush();
   }
 
-  flush() {
-    for (const sink of [...this.sinks.values(), this.rejected]) sink.flush();
-  }
+  flush() { for (const sink of [...this.sinks.values(), this.rejected]) sink?.flush(); }
 
   counted(name) {
     if (name === "read") return this.read;
-    const waiting = { written: this.held - this.rejected.size, rejected: this.rejected.size }[name] ?? 0;
-    return waiting + (name === "written" || name === "rejected" ? J.ask("kettle.counter", [name]) : 0);
+    const sinks = { written: [...new Set(this.sinks.values())], rejected: [this.rejected] }[name];
+    return sinks?.reduce((sum, sink) => sum + (sink?.notes.length ?? 0), J.ask("kettle.counter", [name])) ?? 0;
   }
 
   withOwnFields(rowMeta) {
     const { step } = this;
     const cls = step?.constructor ?? J.TransformClassBase;
-    cls.$getFields(this.settings.clears, rowMeta, step?.$getStepname() ?? null, null, null, step ?? null, new J.ArrayList());
+    cls.$getFields(
+      this.settings.clears,
+      rowMeta,
+      step?.$getStepname() ?? null,
+      null,
+      null,
+      step ?? null,
+      new J.ArrayList(),
+    );
     return rowMeta;
   }
 
   infoLayout(field) {
     const layouts = this.settings.info_steps.map(([, name]) => this.source(name).layout());
-    return layouts.find((layout) => layout.$indexOfValue(field) >= 0) ?? layouts[0] ?? fail("KettleStepException", "the step has no info step");
+    return (
+      layouts.find((layout) => layout.$indexOfValue(field) >= 0) ??
+      layouts[0] ??
+      fail("KettleStepException", "the step has no info step")
+    );
   }
 }
 
@@ -153,7 +187,7 @@ function guarded(work) {
 
 exports.init = (source, settings) => {
   const run = new Run(settings);
-  Object.assign(host.state, { userClass: run, stopsItself: true, beforeWaiting: () => run.flush() });
+  Object.assign(host.state, { userClass: run, beforeWaiting: () => run.flush() });
   return guarded(() => {
     run.step = start(source)();
     if (!run.step.$init(run.step.$meta, run.data)) fail("KettleException", "the class's init gave false");

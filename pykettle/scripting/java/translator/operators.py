@@ -80,7 +80,8 @@ def binary(operator: str, left: Value, right: Value) -> Value | None:
 def _identical(left: Value, right: Value) -> str:
     """Java's == asks whether two objects are one, but a String, a Long or a Double is a plain value here."""
     types = (left.type, right.type)
-    if NULL not in types and left.code != right.code:
+    is_one_variable = left.code == right.code and "(" not in left.code
+    if NULL not in types and not is_one_variable:
         if (left.fresh or right.fresh) and by_key("Boolean") not in types:
             return f"bothNull({left.code}, {right.code})"
         if left.type is right.type is by_key("Long"):
@@ -131,9 +132,6 @@ def _common_type(a: Value, b: Value) -> JavaType:
     if (primitive := primitive_of(a.type)) and primitive is primitive_of(b.type):
         return primitive
     if type := promoted(a, b):
-        for constant, other in ((a, b), (b, a)):
-            if type is INT and constant.constant and constant.type is INT:
-                return unboxed(other).type
-        return type
+        return type  # unlike javac, Kettle's compiler does not narrow a constant int to the other's char
     first, second = boxed(a).type, boxed(b).type
     return second if is_subtype(first, second) else first if is_subtype(second, first) else by_key("Object")

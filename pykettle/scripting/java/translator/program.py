@@ -4,13 +4,14 @@ import itertools
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from pykettle.errors import KettleError, Unsupported
 from pykettle.scripting.java.library.catalog import by_key, by_name
 from pykettle.scripting.java.translator import classes, expressions, members
 from pykettle.scripting.java.translator.declarations import UserClass
+from pykettle.scripting.java.translator.row_use import leaves_rows_to_kettle
 from pykettle.scripting.java.translator.scope import Scope, Unit, dotted
 from pykettle.scripting.java.translator.syntax import DEEPEST, children, parse, part
 from pykettle.scripting.java.translator.values import Value
@@ -26,6 +27,7 @@ _KETTLE_PACKAGES = [
 class Program:
     source: str
     places: list[str]  # for each line of it, the user's class and line that it comes from
+    reads_on_demand: bool = False  # see row_use.py
 
     @classmethod
     def of(cls, body: str) -> "Program":
@@ -67,7 +69,7 @@ def translate_classes(sources: tuple[tuple[str, str], ...]) -> Program:
                 if not any(method.owner is cls and method.key == "$processRow" for method in cls.methods("processRow")):
                     raise KettleError("it has no method processRow(StepMetaInterface, StepDataInterface)")
                 code += f"\nreturn () => {members.construction(cls, [], node, scope)};"
-    return Program.of(code)
+    return replace(Program.of(code), reads_on_demand=leaves_rows_to_kettle([cls.node for cls in tabs.values()]))
 
 
 @lru_cache(maxsize=1024)

@@ -6,18 +6,21 @@ require("java/library/classes/io/file");
 const PIECE = 1 << 20;
 const HELD = 8192; // what a writer gathers before it writes, as in Java
 const NO_BYTES = new Int8Array(0);
-const pathOf = (file) => (file.path ?? file);
+const pathOf = (file) => file.path ?? file;
 
 // What byte streams and readers share. `held` is the part of the last piece that is still unread.
 define("pykettle.Source implements AutoCloseable", class {
   take(count = Infinity) {
     while (this.held?.length === 0) this.held = this.more();
     if (this.held === null) return null;
-    const [taken, rest] = typeof this.held === "string" ? [this.held.slice(0, count), this.held.slice(count)] : [this.held.subarray(0, count), this.held.subarray(count)];
+    const [taken, rest] =
+      typeof this.held === "string"
+        ? [this.held.slice(0, count), this.held.slice(count)]
+        : [this.held.subarray(0, count), this.held.subarray(count)];
     this.held = rest;
     return taken;
   }
-  *pieces() { for (let piece; (piece = this.take()) !== null; ) yield piece; }
+  *pieces() { for (let piece; (piece = this.take()) !== null;) yield piece; }
   more() { return this.source?.take() ?? null; }
   read(into, start = 0, count = into?.length - start) {
     const piece = this.take(into ? count : 1);
@@ -76,7 +79,10 @@ define("java.io.InputStreamReader; new(InputStream, String|Charset?)", class ext
     for (const piece of this.bytes.pieces()) {
       const end = this.charset.keepsAscii ? piece.lastIndexOf(10) + 1 : 0;
       parts.push(end ? piece.subarray(0, end) : piece);
-      if (end) return (this.bytes.held = piece.subarray(end)), this.charset.decode(J.joinBytes(parts));
+      if (end) {
+        this.bytes.held = piece.subarray(end);
+        return this.charset.decode(J.joinBytes(parts));
+      }
     }
     return parts.length ? this.charset.decode(J.joinBytes(parts)) : null;
   }
@@ -102,7 +108,12 @@ define("java.io.BufferedReader; new(Reader, int?)", class extends J.Reader {
 
 define("java.util.Scanner implements Iterator, AutoCloseable; new(String|Reader); new(File|InputStream, String?)", class {
   constructor(source, charset) {
-    const reader = source instanceof J.File ? new J.FileReader(source, charset) : source instanceof J.InputStream ? new J.InputStreamReader(source, charset) : source;
+    const reader =
+      source instanceof J.File
+        ? new J.FileReader(source, charset)
+        : source instanceof J.InputStream
+          ? new J.InputStreamReader(source, charset)
+          : source;
     Object.assign(this, { text: reader.rest?.() ?? reader, at: 0 }).$useDelimiter("\\s+");
   }
   // The next token's start and end, or null.
@@ -113,14 +124,18 @@ define("java.util.Scanner implements Iterator, AutoCloseable; new(String|Reader)
     return [start, found ? this.delimiter.$start() : this.text.length];
   }
   "Scanner useDelimiter(String|Pattern)"(pattern) {
-    return Object.assign(this, { delimiter: (pattern instanceof J.Pattern ? pattern : J.Pattern.$compile(pattern)).$matcher(this.text) });
+    return Object.assign(this, {
+      delimiter: (pattern instanceof J.Pattern ? pattern : J.Pattern.$compile(pattern)).$matcher(this.text),
+    });
   }
   "boolean hasNext()"() { return this.token() !== null; }
   "String next()"() {
     const [start, end] = this.token() ?? fail("NoSuchElementException");
     return this.text.slice(start, (this.at = end));
   }
-  "boolean hasNextInt(); boolean hasNextLong()"() { return this.$hasNext() && /^[+-]?\d+$/.test(this.text.slice(...this.token())); }
+  "boolean hasNextInt(); boolean hasNextLong()"() {
+    return this.$hasNext() && /^[+-]?\d+$/.test(this.text.slice(...this.token()));
+  }
   "int nextInt()"() { return J.Integer.$parseInt(this.$next()); }
   "long nextLong()"() { return J.Long.$parseLong(this.$next()); }
   "double nextDouble()"() { return J.Double.$parseDouble(this.$next()); }
@@ -153,7 +168,10 @@ define("java.io.FileOutputStream; new(String|File, boolean?)", class extends J.O
 define("java.io.ByteArrayOutputStream; new(int?)", class extends J.OutputStream {
   parts = [];
   count = 0;
-  put(bytes) { this.parts.push(bytes), (this.count += bytes.length); }
+  put(bytes) {
+    this.parts.push(bytes);
+    this.count += bytes.length;
+  }
   "int size()"() { return this.count; }
   "void reset()"() { [this.parts, this.count] = [[], 0]; }
   "byte[] toByteArray()"() { return J.joinBytes(this.parts); }
@@ -166,7 +184,11 @@ define("java.io.BufferedOutputStream; new(OutputStream, int?)", class extends J.
     super.put(bytes);
     if (this.count >= HELD) this.$flush();
   }
-  $flush() { this.sink.put(this.$toByteArray()), this.$reset(), this.sink.$flush(); }
+  $flush() {
+    this.sink.put(this.$toByteArray());
+    this.$reset();
+    this.sink.$flush();
+  }
 });
 
 define("java.io.Writer implements AutoCloseable", class {
@@ -174,7 +196,10 @@ define("java.io.Writer implements AutoCloseable", class {
   "void write(String|char[]|int); void write(String|char[], int, int)"(data, start = 0, count = data.length) {
     this.put(typeof data === "number" ? String.fromCharCode(data) : J.String.$valueOf(data).substr(start, count));
   }
-  "Writer append(CharSequence|char)"(text) { return this.$write(typeof text === "number" ? text : J.text(text)), this; }
+  "Writer append(CharSequence|char)"(text) {
+    this.$write(typeof text === "number" ? text : J.text(text));
+    return this;
+  }
   "void flush()"() { this.sink?.$flush(); }
   "void close()"() { this.$flush(); }
 });
@@ -199,7 +224,12 @@ define("java.io.OutputStreamWriter; new(OutputStream, String|Charset?)", class e
 });
 
 define("java.io.FileWriter; new(String|File, boolean?); new(String|File, Charset, boolean?)", class extends J.OutputStreamWriter {
-  constructor(file, ...more) { super(new J.FileOutputStream(file, more.includes(true)), more.find((each) => each instanceof J.Charset)); }
+  constructor(file, ...more) {
+    super(
+      new J.FileOutputStream(file, more.includes(true)),
+      more.find((each) => each instanceof J.Charset),
+    );
+  }
 });
 
 define("java.io.BufferedWriter; new(Writer, int?)", class extends J.Writer {
@@ -210,7 +240,10 @@ define("java.io.BufferedWriter; new(Writer, int?)", class extends J.Writer {
 define("java.io.PrintWriter = java.io.PrintStream; new(Writer|OutputStream, boolean?); new(String|File, String?)", class extends J.Writer {
   constructor(sink, more) {
     if (!(sink instanceof J.Writer)) {
-      sink = sink instanceof J.OutputStream ? new J.OutputStreamWriter(sink) : new J.OutputStreamWriter(new J.FileOutputStream(sink), more);
+      sink =
+        sink instanceof J.OutputStream
+          ? new J.OutputStreamWriter(sink)
+          : new J.OutputStreamWriter(new J.FileOutputStream(sink), more);
     }
     Object.assign(super(), { sink, flushesLines: more === true });
   }
@@ -219,7 +252,10 @@ define("java.io.PrintWriter = java.io.PrintStream; new(Writer|OutputStream, bool
     this.put(J.String.$valueOf(value) + J.System.$lineSeparator());
     if (this.flushesLines) this.$flush();
   }
-  "PrintWriter printf(String, Object...); PrintWriter format(String, Object...)"(format, values) { return this.put(J.String.$format(format, values)), this; }
+  "PrintWriter printf(String, Object...); PrintWriter format(String, Object...)"(format, values) {
+    this.put(J.String.$format(format, values));
+    return this;
+  }
 });
 
 // System.out and System.err, whose lines go to the log.

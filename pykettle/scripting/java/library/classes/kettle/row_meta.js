@@ -2,6 +2,7 @@
 const { J, define, fail } = require("java/library/core");
 
 const SPARE = 10; // Kettle's rows have room for this many more values, and scripts count on it
+const UNREAD = Symbol("unread");
 const TYPE_OF = { String: 2, Long: 5, Double: 1, Boolean: 4, BigDecimal: 6, Timestamp: 9, Date: 3 };
 
 function resized(row, size) {
@@ -14,6 +15,14 @@ function resized(row, size) {
 
 define("org.pentaho.di.core.row.RowMeta = org.pentaho.di.core.row.RowMetaInterface; new()", class {
   values = [];
+  // In a Java class's input row, a value that is still only in Python: see translator/row_use.py.
+  static UNREAD = UNREAD;
+  static valueAt(row, at) {
+    if (row[at] !== UNREAD) return row[at] ?? null;
+    const value = host.state.userClass.input.value(at);
+    if (typeof value === "object" && value !== null) row[at] = value; // the class may go on to change it
+    return value;
+  }
   // From and to JSON, which library.describe and library.layout_of match in Python.
   static of(fields) { return Object.assign(new J.RowMeta(), { values: fields.map(J.ValueMeta.of) }); }
   describe() { return this.values.map((value) => value.field); }
@@ -28,7 +37,7 @@ define("org.pentaho.di.core.row.RowMeta = org.pentaho.di.core.row.RowMetaInterfa
     if (row === null) return null;
     const at = typeof field === "number" ? field : this.$indexOfValue(field);
     if (at < 0 && typeof field !== "number") return fallback;
-    return this.$getValueMeta(at)[getter](row[at] ?? null) ?? fallback;
+    return this.$getValueMeta(at)[getter](J.RowMeta.valueAt(row, at)) ?? fallback;
   }
   "int size()"() { return this.values.length; }
   "boolean isEmpty()"() { return this.values.length === 0; }
@@ -38,27 +47,38 @@ define("org.pentaho.di.core.row.RowMeta = org.pentaho.di.core.row.RowMetaInterfa
   "List getValueMetaList()"() { return J.ArrayList.over([...this.values]); }
   "boolean exists(ValueMeta)"(value) { return this.$indexOfValue(value.field.name) >= 0; }
   "String[] getFieldNames()"() { return this.values.map(({ field }) => field.name); }
-  "String[] getFieldNamesAndTypes(int)"(width) { return this.values.map((value) => `${J.Const.$rightPad(value.field.name, width)}   (${value.$getTypeDesc()})`); }
+  "String[] getFieldNamesAndTypes(int)"(width) {
+    return this.values.map((value) => `${J.Const.$rightPad(value.field.name, width)}   (${value.$getTypeDesc()})`);
+  }
   "void addValueMeta(ValueMeta); void addValueMeta(int, ValueMeta)"(...given) {
     const value = this.unique(given.pop());
     this.values.splice(given[0] ?? this.values.length, 0, value);
   }
   "void setValueMeta(int, ValueMeta)"(at, value) { this.values[at] = value; }
-  "void addRowMeta(RowMeta); void mergeRowMeta(RowMeta, String?)"(other) { for (const value of other.values) this.$addValueMeta(value); }
+  "void addRowMeta(RowMeta); void mergeRowMeta(RowMeta, String?)"(other) {
+    for (const value of other.values) this.$addValueMeta(value);
+  }
   "void removeValueMeta(String|int)"(field) {
     const at = typeof field === "number" ? field : this.$indexOfValue(field);
-    if (!this.values[at]) fail("KettleValueException", `Unable to find value metadata with name '${field}', so I can't delete it.`);
+    if (!this.values[at])
+      fail("KettleValueException", `Unable to find value metadata with name '${field}', so I can't delete it.`);
     this.values.splice(at, 1);
   }
   "void clear()"() { this.values = []; }
   "RowMeta clone()"() { return J.RowMeta.of(this.describe()); }
-  "Object[] cloneRow(Object[])"(row) { return row.map((value, at) => this.values[at]?.$cloneValueData(value) ?? value); }
+  "Object[] cloneRow(Object[])"(row) {
+    return row.map((value, at) => this.values[at]?.$cloneValueData(value) ?? value);
+  }
   "String getString(Object[], int?); String getString(Object[], String, String)"(row, field, fallback) {
     if (field !== undefined) return this.read("$getString", row, field, fallback);
     return this.values.map((_, at) => `[${this.$getString(row, at)}]`).join(", ");
   }
-  "Long getInteger(Object[], int); Long getInteger(Object[], String, Long)"(row, field, fallback) { return this.read("$getInteger", row, field, fallback); }
-  "Date getDate(Object[], int); Date getDate(Object[], String, Date)"(row, field, fallback) { return this.read("$getDate", row, field, fallback); }
+  "Long getInteger(Object[], int); Long getInteger(Object[], String, Long)"(row, field, fallback) {
+    return this.read("$getInteger", row, field, fallback);
+  }
+  "Date getDate(Object[], int); Date getDate(Object[], String, Date)"(row, field, fallback) {
+    return this.read("$getDate", row, field, fallback);
+  }
   "Double getNumber(Object[], int)"(row, at) { return this.read("$getNumber", row, at); }
   "BigDecimal getBigNumber(Object[], int)"(row, at) { return this.read("$getBigNumber", row, at); }
   "Boolean getBoolean(Object[], int)"(row, at) { return this.read("$getBoolean", row, at); }
@@ -67,22 +87,29 @@ define("org.pentaho.di.core.row.RowMeta = org.pentaho.di.core.row.RowMetaInterfa
   "int compare(Object[], Object[], int[]?)"(a, b, fields = this.values.keys()) {
     return Array.from(fields, (at) => this.values[at].$compare(a[at], b[at])).find(Boolean) ?? 0;
   }
-  "String toStringMeta(); String toString()"() { return this.values.map((value) => `[${value.$toString()}]`).join(", "); }
+  "String toStringMeta()"() { return this.values.map((value) => `[${value.$toStringMeta()}]`).join(", "); }
+  "String toString()"() { return this.values.map((value) => `[${value.$toString()}]`).join(", "); }
 });
 
 define("org.pentaho.di.core.row.RowDataUtil", class {
   static "int OVER_ALLOCATE_SIZE" = SPARE;
   static "Object[] allocateRowData(int)"(size) { return resized(null, size); }
-  static "Object[] resizeArray(Object[], int)"(row, size) { return row !== null && row.length >= size ? row : resized(row, size); }
+  static "Object[] resizeArray(Object[], int)"(row, size) {
+    return row !== null && row.length >= size ? row : resized(row, size);
+  }
   static "Object[] createResizedCopy(Object[], int)" = resized;
-  static "Object[] addValueData(Object[], int, Object)"(row, size, value) { return this.$addRowData(row, size, [value]); }
+  static "Object[] addValueData(Object[], int, Object)"(row, size, value) {
+    return this.$addRowData(row, size, [value]);
+  }
   static "Object[] addRowData(Object[], int, Object[])"(row, size, more) {
     const longer = this.$resizeArray(row, size + more.length);
     more.forEach((value, at) => (longer[size + at] = value));
     return longer;
   }
   static "Object[] removeItem(Object[], int)"(row, at) { return row.toSpliced(at, 1); }
-  static "Object[] removeItems(Object[], int[])"(row, positions) { return row.filter((_, at) => !positions.includes(at)); }
+  static "Object[] removeItems(Object[], int[])"(row, positions) {
+    return row.filter((_, at) => !positions.includes(at));
+  }
 });
 
 define("org.pentaho.di.core.row.ValueMetaAndData; new(); new(ValueMeta|String, Object)", class {
@@ -120,9 +147,13 @@ define("org.pentaho.di.core.RowMetaAndData; new(); new(RowMeta, Object...)", cla
   }
   "void clear()"() { [this.meta, this.data] = [new J.RowMeta(), []]; }
   "String getString(String|int, String)"(field, fallback) { return this.read("$getString", field, fallback); }
-  "long getInteger(String|int, long); Long getInteger(String|int)"(field, fallback) { return this.read("$getInteger", field, fallback); }
+  "long getInteger(String|int, long); Long getInteger(String|int)"(field, fallback) {
+    return this.read("$getInteger", field, fallback);
+  }
   "double getNumber(String|int, double)"(field, fallback) { return this.read("$getNumber", field, fallback); }
-  "BigDecimal getBigNumber(String|int, BigDecimal)"(field, fallback) { return this.read("$getBigNumber", field, fallback); }
+  "BigDecimal getBigNumber(String|int, BigDecimal)"(field, fallback) {
+    return this.read("$getBigNumber", field, fallback);
+  }
   "Date getDate(String|int, Date)"(field, fallback) { return this.read("$getDate", field, fallback); }
   "boolean getBoolean(String|int, boolean)"(field, fallback) { return this.read("$getBoolean", field, fallback); }
   "byte[] getBinary(String|int, byte[])"(field, fallback) { return this.read("$getBinary", field, fallback); }

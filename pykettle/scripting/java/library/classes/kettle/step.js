@@ -7,12 +7,19 @@ const shows = (level) => LEVELS.indexOf(level) <= LEVELS.indexOf(facts().level);
 
 function log(level, message, values) {
   if (!shows(level)) return;
-  const text = values instanceof J.Throwable ? `${J.text(message)}\n${values.$toString()}` : values?.length ? J.MessageFormat.$format(message, values) : J.text(message);
+  const text =
+    values instanceof J.Throwable
+      ? `${J.text(message)}\n${values.$toString()}`
+      : values?.length
+        ? J.MessageFormat.$format(message, values)
+        : J.text(message);
   J.ask("system.log", [level, text]);
 }
 
 define("interface org.pentaho.di.core.logging.LogChannelInterface", class {
-  "void logError(String, Throwable); void logError(String, Object...)"(message, values) { log("Error", message, values); }
+  "void logError(String, Throwable); void logError(String, Object...)"(message, values) {
+    log("Error", message, values);
+  }
   "void logMinimal(String, Object...)"(message, values) { log("Minimal", message, values); }
   "void logBasic(String, Object...)"(message, values) { log("Basic", message, values); }
   "void logDetailed(String, Object...)"(message, values) { log("Detailed", message, values); }
@@ -28,9 +35,16 @@ define("interface org.pentaho.di.core.logging.LogChannelInterface", class {
 // `owner` says whose variables these are: the step's, or its transformation's.
 define("interface org.pentaho.di.core.variables.VariableSpace", class {
   // Only a script's own step changes a step's variables, so they are fetched once. Clear the cache to fetch them anew.
-  variables() { return this.owner === "step" ? (host.state.variables ??= new Map(J.ask("kettle.variables", ["step"]))) : new Map(J.ask("kettle.variables", [this.owner])); }
+  variables() {
+    return this.owner === "step"
+      ? (host.state.variables ??= new Map(J.ask("kettle.variables", ["step"])))
+      : new Map(J.ask("kettle.variables", [this.owner]));
+  }
   "String getVariable(String, String?)"(name, fallback = null) {
-    return (this.owner === "step" ? this.variables().get(name) : J.ask("kettle.get_variable", [this.owner, name])) ?? fallback;
+    return (
+      (this.owner === "step" ? this.variables().get(name) : J.ask("kettle.get_variable", [this.owner, name])) ??
+      fallback
+    );
   }
   "void setVariable(String, String)"(name, value) {
     J.ask("kettle.set_variable", [this.owner, name, value]);
@@ -54,10 +68,15 @@ define("org.pentaho.di.trans.TransMeta implements VariableSpace", class {
   "String getFilename()"() { return facts().file; }
   "String[] listParameters()"() { return Object.keys(facts().parameters); }
   "String getParameterValue(String)"(name) { return facts().parameters[name] ?? null; }
+  "DatabaseMeta findDatabase(String)"(name) { return J.DatabaseMeta.find(name); }
   "String[] getStepNames()"() { return [...facts().steps]; }
   "int nrSteps()"() { return facts().steps.length; }
-  "RowMeta getStepFields(String|StepMeta)"(step) { return J.RowMeta.of(J.ask("kettle.step_fields", [J.text(step), false], "KettleStepException")); }
-  "RowMeta getPrevStepFields(String|StepMeta)"(step) { return J.RowMeta.of(J.ask("kettle.step_fields", [J.text(step), true], "KettleStepException")); }
+  "RowMeta getStepFields(String|StepMeta)"(step) {
+    return J.RowMeta.of(J.ask("kettle.step_fields", [J.text(step), false], "KettleStepException"));
+  }
+  "RowMeta getPrevStepFields(String|StepMeta)"(step) {
+    return J.RowMeta.of(J.ask("kettle.step_fields", [J.text(step), true], "KettleStepException"));
+  }
 });
 
 define("org.pentaho.di.trans.Trans implements VariableSpace, LogChannelInterface", class {
@@ -83,7 +102,9 @@ define("org.pentaho.di.trans.step.StepMeta", class {
 define("org.pentaho.di.trans.step.BaseStep = org.pentaho.di.trans.step.StepInterface implements VariableSpace, LogChannelInterface", class {
   owner = "step";
   // What the script has added to Kettle's counters, until Python collects it.
-  static added() { return (host.state.counted ??= { read: 0, written: 0, input: 0, output: 0, updated: 0, rejected: 0, skipped: 0 }); }
+  static added() {
+    return (host.state.counted ??= { read: 0, written: 0, input: 0, output: 0, updated: 0, rejected: 0, skipped: 0 });
+  }
   count(name, step = 0) {
     J.BaseStep.added()[name] += step;
     return BigInt(J.BaseStep.added()[name] + this.counted(name));
@@ -100,12 +121,16 @@ define("org.pentaho.di.trans.step.BaseStep = org.pentaho.di.trans.step.StepInter
   "TransMeta getTransMeta()"() { return new J.TransMeta(); }
   "long getRuntime()"() { return BigInt(host.now() - facts().started); }
   "boolean checkFeedback(long)"(lines) { return lines > 0n && lines % 50000n === 0n; }
+  // A Java class's runtime acts on these itself, once it has sent the rows that were put.
   "long getErrors()"() { return BigInt(host.state.errors ?? 0); }
-  "void setErrors(long)"(count) { J.ask("kettle.set_errors", [(host.state.errors = Number(count))]); }
+  "void setErrors(long)"(count) {
+    host.state.errors = Number(count);
+    if (!host.state.userClass) J.ask("kettle.set_errors", [count]);
+  }
   "boolean isStopped()"() { return host.state.stopped ?? false; }
   "void stopAll()"() {
     host.state.stopped = true;
-    if (!host.state.stopsItself) J.ask("kettle.stop_all");
+    if (!host.state.userClass) J.ask("kettle.stop_all");
   }
   "long getLinesRead()"() { return this.count("read"); }
   "long incrementLinesRead()"() { return this.count("read", 1); }

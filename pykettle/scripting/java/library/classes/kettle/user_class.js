@@ -1,6 +1,8 @@
 // What a User Defined Java Class extends and is handed. Its rows come and go through runtime/user_class.js.
 const { J, define, fail } = require("java/library/core");
 
+const { valueAt } = J.RowMeta;
+const { $createResizedCopy } = J.RowDataUtil;
 const running = () => host.state.userClass;
 
 define("interface org.pentaho.di.trans.step.StepMetaInterface", class {});
@@ -10,7 +12,10 @@ define("org.pentaho.di.core.RowSet = org.pentaho.di.core.BlockingRowSet", class 
   constructor(stepName, isInput) { Object.assign(this, { stepName, isInput }); }
   "RowMeta getRowMeta()"() { return running().source(this.stepName).layout(); }
   "Object[] getRow(); Object[] getRowWait(long, TimeUnit)"() { return running().source(this.stepName).next(); }
-  "boolean putRow(RowMeta, Object[])"(rowMeta, row) { return running().sink(this.stepName).put(rowMeta, row), true; }
+  "boolean putRow(RowMeta, Object[])"(rowMeta, row) {
+    running().put(rowMeta, row, this.stepName);
+    return true;
+  }
   "boolean isDone()"() { return running().source(this.stepName).isExhausted; }
   "String getOriginStepName()"() { return this.isInput ? this.stepName : running().step.$getStepname(); }
   "String getDestinationStepName()"() { return this.isInput ? running().step.$getStepname() : this.stepName; }
@@ -19,17 +24,26 @@ define("org.pentaho.di.core.RowSet = org.pentaho.di.core.BlockingRowSet", class 
 define("org.pentaho.di.trans.steps.userdefinedjavaclass.FieldHelper; new(RowMeta, String)", class {
   constructor(rowMeta, name) {
     this.index = rowMeta.$indexOfValue(name);
-    this.meta = rowMeta.values[this.index] ?? fail("IllegalArgumentException", `there is no field '${name}'; the fields are: ${rowMeta.$getFieldNames().join(", ")}`);
+    this.meta =
+      rowMeta.values[this.index] ??
+      fail(
+        "IllegalArgumentException",
+        `there is no field '${name}'; the fields are: ${rowMeta.$getFieldNames().join(", ")}`,
+      );
   }
   inside(row) {
-    return this.index < row.length ? this.index : fail("ArrayIndexOutOfBoundsException", `Index ${this.index} out of bounds for length ${row.length}`);
+    return this.index < row.length
+      ? this.index
+      : fail("ArrayIndexOutOfBoundsException", `Index ${this.index} out of bounds for length ${row.length}`);
   }
   "int indexOfValue()"() { return this.index; }
-  "Object getObject(Object[]); Serializable getSerializable(Object[])"(row) { return row[this.inside(row)]; }
+  "Object getObject(Object[]); Serializable getSerializable(Object[])"(row) { return valueAt(row, this.inside(row)); }
   "String getString(Object[])"(row) { return this.meta.$getString(this.$getObject(row)); }
   "Long getInteger(Object[]); Long getLong(Object[])"(row) { return this.meta.$getInteger(this.$getObject(row)); }
   "Double getNumber(Object[]); Double getDouble(Object[])"(row) { return this.meta.$getNumber(this.$getObject(row)); }
-  "BigDecimal getBigNumber(Object[]); BigDecimal getBigDecimal(Object[])"(row) { return this.meta.$getBigNumber(this.$getObject(row)); }
+  "BigDecimal getBigNumber(Object[]); BigDecimal getBigDecimal(Object[])"(row) {
+    return this.meta.$getBigNumber(this.$getObject(row));
+  }
   "Boolean getBoolean(Object[])"(row) { return this.meta.$getBoolean(this.$getObject(row)); }
   "Date getDate(Object[])"(row) { return this.meta.$getDate(this.$getObject(row)); }
   "Timestamp getTimestamp(Object[])"(row) { return this.meta.$getTimestamp(this.$getObject(row)); }
@@ -57,7 +71,9 @@ define("org.pentaho.di.trans.steps.userdefinedjavaclass.UserDefinedJavaClassData
 
 define("org.pentaho.di.trans.steps.userdefinedjavaclass.UserDefinedJavaClassMeta implements StepMetaInterface", class {
   "boolean isClearingResultFields()"() { return running().settings.clears; }
-  "void getFields(RowMeta, String, Object, Object, Object); void getFields(RowMeta, String, Object, Object, Object, Object, Object)"(rowMeta) {
+  "void getFields(RowMeta, String, Object, Object, Object); void getFields(RowMeta, String, Object, Object, Object, Object, Object)"(
+    rowMeta,
+  ) {
     running().withOwnFields(rowMeta);
   }
 });
@@ -65,7 +81,9 @@ define("org.pentaho.di.trans.steps.userdefinedjavaclass.UserDefinedJavaClassMeta
 // Kettle's step and the user's class offer the same methods; the step has each under a second name that ends in Impl.
 define("org.pentaho.di.trans.steps.userdefinedjavaclass.UserDefinedJavaClass", class extends J.BaseStep {
   counted(name) { return running().counted(name); }
-  "boolean init(StepMetaInterface, StepDataInterface); boolean initImpl(StepMetaInterface, StepDataInterface)"() { return true; }
+  "boolean init(StepMetaInterface, StepDataInterface); boolean initImpl(StepMetaInterface, StepDataInterface)"() {
+    return true;
+  }
   "void dispose(StepMetaInterface, StepDataInterface); void disposeImpl(StepMetaInterface, StepDataInterface)"() {}
   "void stopRunning(StepMetaInterface, StepDataInterface); void stopRunningImpl(StepMetaInterface, StepDataInterface)"() {}
   "void initBeforeStart(); void initBeforeStartImpl(); void cleanup(); void cleanupImpl()"() {}
@@ -73,17 +91,37 @@ define("org.pentaho.di.trans.steps.userdefinedjavaclass.UserDefinedJavaClass", c
   "Object[] getRowFrom(RowSet); Object[] getRowFromImpl(RowSet)"(rows) { return rows.$getRow(); }
   "RowMeta getInputRowMeta(); RowMeta getInputRowMetaImpl()"() { return running().source(null).layout(); }
   "void setInputRowMeta(RowMeta)"(rowMeta) { running().source(null).rowMeta = rowMeta; }
-  "void putRow(RowMeta, Object[]); void putRowImpl(RowMeta, Object[])"(rowMeta, row) { running().output.put(rowMeta, row); }
-  "void putRowTo(RowMeta, Object[], RowSet); void putRowToImpl(RowMeta, Object[], RowSet)"(rowMeta, row, rows) { rows.$putRow(rowMeta, row); }
+  "void putRow(RowMeta, Object[]); void putRowImpl(RowMeta, Object[])"(rowMeta, row) {
+    running().put(rowMeta, row, null);
+  }
+  "void putRowTo(RowMeta, Object[], RowSet); void putRowToImpl(RowMeta, Object[], RowSet)"(rowMeta, row, rows) {
+    rows.$putRow(rowMeta, row);
+  }
   "void putError(RowMeta, Object[], long, String, String, String)"(rowMeta, row, count, message, fields, codes) {
     running().reject(rowMeta, row, [message, fields, codes, count]);
   }
   "void setOutputDone(); void setOutputDoneImpl()"() { running().isDone = true; }
   "boolean outputIsDone()"() { return running().isDone; }
-  "RowSet findInputRowSet(String)"(name) { return this.$getInputRowSets().items().find((rows) => rows.stepName.$equalsIgnoreCase(name)) ?? null; }
-  "RowSet findOutputRowSet(String)"(name) { return this.$getOutputRowSets().items().find((rows) => rows.stepName.$equalsIgnoreCase(name)) ?? null; }
-  "List getInputRowSets()"() { return J.ArrayList.over(running().settings.sources.map((name) => new J.RowSet(name, true))); }
-  "List getOutputRowSets()"() { return J.ArrayList.over(running().settings.targets.map((name) => new J.RowSet(name, false))); }
+  "RowSet findInputRowSet(String)"(name) {
+    return (
+      this.$getInputRowSets()
+        .items()
+        .find((rows) => rows.stepName.$equalsIgnoreCase(name)) ?? null
+    );
+  }
+  "RowSet findOutputRowSet(String)"(name) {
+    return (
+      this.$getOutputRowSets()
+        .items()
+        .find((rows) => rows.stepName.$equalsIgnoreCase(name)) ?? null
+    );
+  }
+  "List getInputRowSets()"() {
+    return J.ArrayList.over(running().settings.sources.map((name) => new J.RowSet(name, true)));
+  }
+  "List getOutputRowSets()"() {
+    return J.ArrayList.over(running().settings.targets.map((name) => new J.RowSet(name, false)));
+  }
   "void logBasicImpl(String)"(message) { this.$logBasic(message); }
   "void logErrorImpl(String)"(message) { this.$logError(message); }
   "String getVariableImpl(String, String?)"(name, fallback) { return this.$getVariable(name, fallback); }
@@ -91,7 +129,9 @@ define("org.pentaho.di.trans.steps.userdefinedjavaclass.UserDefinedJavaClass", c
 });
 
 function tagged(kind, tag, find) {
-  const [, name] = running().settings[`${kind}_steps`].findLast(([each]) => each === tag) ?? fail("KettleException", `no ${kind} step has the tag '${tag}'`);
+  const [, name] =
+    running().settings[`${kind}_steps`].findLast(([each]) => each === tag) ??
+    fail("KettleException", `no ${kind} step has the tag '${tag}'`);
   return find(name) ?? fail("KettleException", `no enabled hop joins this step to its ${kind} step [${name}]`);
 }
 
@@ -112,14 +152,30 @@ define("org.pentaho.di.trans.steps.userdefinedjavaclass.TransformClassBase; new(
   }
   "boolean processRow(StepMetaInterface, StepDataInterface)"() {}
   "String getParameter(String)"(tag) { return this.$environmentSubstitute(this.$data.$parameterMap.$get(tag)); }
-  "RowSet findInfoRowSet(String)"(tag) { return tag === null ? null : tagged("info", tag, (name) => this.$findInputRowSet(name)); }
-  "RowSet findTargetRowSet(String)"(tag) { return tag === null ? null : tagged("target", tag, (name) => this.$findOutputRowSet(name)); }
-  "Object[] createOutputRow(Object[], int)"(row, size) { return J.RowDataUtil.$createResizedCopy(running().settings.clears ? null : row, size); }
-  "FieldHelper get(Fields, String)"(kind, name) { return this.helpers[kind.ordinal].get(name) ?? this.newHelper(kind, name); }
+  "RowSet findInfoRowSet(String)"(tag) {
+    return tag === null ? null : tagged("info", tag, (name) => this.$findInputRowSet(name));
+  }
+  "RowSet findTargetRowSet(String)"(tag) {
+    return tag === null ? null : tagged("target", tag, (name) => this.$findOutputRowSet(name));
+  }
+  "Object[] createOutputRow(Object[], int)"(row, size) {
+    return $createResizedCopy(running().settings.clears ? null : row, size);
+  }
+  "FieldHelper get(Fields, String)"(kind, name) {
+    return this.helpers[kind.ordinal].get(name) ?? this.newHelper(kind, name);
+  }
   newHelper(kind, name) {
-    const rowMeta = kind.name === "Info" ? running().infoLayout(name) : kind.name === "In" ? this.$data.$inputRowMeta : this.$data.$outputRowMeta;
+    const rowMeta =
+      kind.name === "Info"
+        ? running().infoLayout(name)
+        : kind.name === "In"
+          ? this.$data.$inputRowMeta
+          : this.$data.$outputRowMeta;
     if (rowMeta.$indexOfValue(name) < 0) {
-      fail("KettleStepException", `Unable to find '${kind.name}' field helper for field name '${name}'; the fields are: ${rowMeta.$getFieldNames().join(", ")}`);
+      fail(
+        "KettleStepException",
+        `Unable to find '${kind.name}' field helper for field name '${name}'; the fields are: ${rowMeta.$getFieldNames().join(", ")}`,
+      );
     }
     return this.helpers[kind.ordinal].set(name, new J.FieldHelper(rowMeta, name)).get(name);
   }

@@ -1,17 +1,36 @@
 // A field's description, and its conversions. The common ones are made here; values/convert.py makes the others.
 const { J, define, fail } = require("java/library/core");
 
-const TYPES = ["None", "Number", "String", "Date", "Boolean", "Integer", "BigNumber", "Serializable", "Binary", "Timestamp", "Internet Address"];
+const TYPES = [
+  "None",
+  "Number",
+  "String",
+  "Date",
+  "Boolean",
+  "Integer",
+  "BigNumber",
+  "Serializable",
+  "Binary",
+  "Timestamp",
+  "Internet Address",
+];
 const TRIMS = ["none", "left", "right", "both"];
 const same = (value) => value;
 
 // By type: the Java object for a cell of a column, and the cell for an object, or undefined if it is of another class.
 const CELLS = {
   String: [same, J.text],
-  Integer: [BigInt, (value) => (typeof value === "bigint" ? value : value instanceof J.Box && value.constructor.$SIZE ? value.value : undefined)],
+  Integer: [
+    BigInt,
+    (value) =>
+      typeof value === "bigint" ? value : value instanceof J.Box && value.constructor.$SIZE ? value.value : undefined,
+  ],
   Number: [same, (value) => (typeof value === "number" ? value : undefined)],
   Boolean: [same, (value) => (typeof value === "boolean" ? value : undefined)],
-  BigNumber: [(cell) => J.BigDecimal.parse(cell), (value) => (value instanceof J.BigDecimal ? value.$toPlainString() : undefined)],
+  BigNumber: [
+    (cell) => J.BigDecimal.parse(cell),
+    (value) => (value instanceof J.BigDecimal ? value.$toPlainString() : undefined),
+  ],
   Date: [(cell) => new J.Date(cell), (value) => (value instanceof J.Date ? value.time : undefined)],
   Timestamp: [(cell) => J.Timestamp.ofNanos(BigInt(cell)), (value) => value.epochNanos],
   Binary: [same, (value) => (value instanceof Int8Array ? value : undefined)],
@@ -36,16 +55,19 @@ function maskedConversion(field, target) {
   if (!how) return () => undefined;
   if (target === "Integer") return (text) => (/^-?\d{1,18}$/.test(text) ? BigInt(text) : undefined);
   if (target === "Number") return (text) => (/^-?\d+(\.\d+)?$/.test(text) ? Number(text) : undefined);
-  if (target === "String" && field.type === "Integer" && how.pattern === "####0;-####0" && how.zero === "0") return String;
+  if (target === "String" && field.type === "Integer" && how.pattern === "####0;-####0" && how.zero === "0")
+    return String;
   if (typeof how === "object") {
     const format = Object.assign(new J.DecimalFormat(), { mask: how });
     return (value) => format.$format(value);
   }
   const format = new J.SimpleDateFormat(how);
-  return target === "String" ? (date) => format.$format(date) : (text) => {
-    const time = format.readPlain(text);
-    return time === null ? undefined : new J.Date(time);
-  };
+  return target === "String"
+    ? (date) => format.$format(date)
+    : (text) => {
+        const time = format.readPlain(text);
+        return time === null ? undefined : new J.Date(time);
+      };
 }
 
 define("org.pentaho.di.core.row.ValueMeta = org.pentaho.di.core.row.ValueMetaInterface = org.pentaho.di.core.row.value.ValueMetaBase; new(String?, int?); new(String, int, int, int)", class {
@@ -64,18 +86,31 @@ define("org.pentaho.di.core.row.ValueMeta = org.pentaho.di.core.row.ValueMetaInt
   }
   toCell(value) {
     if (value == null) return null;
-    return this.cellOf(value) ?? fail("KettleValueException", `field '${this.field.name}' is of type ${this.field.type}, but it holds a ${J.className(value)}: ${J.text(value)}`);
+    return (
+      this.cellOf(value) ??
+      fail(
+        "KettleValueException",
+        `field '${this.field.name}' is of type ${this.field.type}, but it holds a ${J.className(value)}: ${J.text(value)}`,
+      )
+    );
   }
   convert(value, target) {
     const { field } = this;
-    if (value === null) return field.padded && field.length > 0 && target === "String" ? " ".repeat(field.length) : null;
+    if (value === null)
+      return field.padded && field.length > 0 && target === "String" ? " ".repeat(field.length) : null;
     if (field.type === target && target !== "String") return value;
     if (field.type === "String") value = J.text(value);
     if (target === "String" && this.isPlainText) return value;
-    const known = (this.conversions[target] ??= DIRECT[`${field.type} ${target}`] ?? maskedConversion(field, target))(value);
+    const known = (this.conversions[target] ??= DIRECT[`${field.type} ${target}`] ?? maskedConversion(field, target))(
+      value,
+    );
     if (known !== undefined) return known;
     const cell = this.toCell(value);
-    const [converted] = J.ask("rows.convert_cell", [host.column(field.type, [cell]), field, target], "KettleValueException");
+    const [converted] = J.ask(
+      "rows.convert_cell",
+      [host.column(field.type, [cell]), field, target],
+      "KettleValueException",
+    );
     return converted === null ? null : cellsOf(target)[0](converted);
   }
 
@@ -91,26 +126,46 @@ define("org.pentaho.di.core.row.ValueMeta = org.pentaho.di.core.row.ValueMetaInt
   static "int TYPE_TIMESTAMP" = 9;
   static "int TYPE_INET" = 10;
   static "String[] typeCodes" = ["-", ...TYPES.slice(1)];
-  static "int getType(String)"(name) { return Math.max(TYPES.findIndex((type) => type.$equalsIgnoreCase(name)), 0); }
+  static "int getType(String)"(name) {
+    return Math.max(
+      TYPES.findIndex((type) => type.$equalsIgnoreCase(name)),
+      0,
+    );
+  }
   static "String getTypeDesc(int)"(code) { return J.ValueMeta.$typeCodes[code] ?? "-"; }
 
-  "String getString(Object)"(value) { return typeof value === "string" && this.isPlainText ? value : this.convert(value, "String"); }
-  "Long getInteger(Object)"(value) { return this.convert(value instanceof J.Integer ? value.$longValue() : value, "Integer"); }
+  "String getString(Object)"(value) {
+    return typeof value === "string" && this.isPlainText ? value : this.convert(value, "String");
+  }
+  "Long getInteger(Object)"(value) {
+    return this.convert(value instanceof J.Integer ? value.$longValue() : value, "Integer");
+  }
   "Double getNumber(Object)"(value) { return this.convert(value, "Number"); }
   "BigDecimal getBigNumber(Object)"(value) { return this.convert(value, "BigNumber"); }
   "Date getDate(Object)"(value) { return this.convert(value, "Date"); }
   "Timestamp getTimestamp(Object)"(value) { return this.convert(value, "Timestamp"); }
   "Boolean getBoolean(Object)"(value) { return this.convert(value, "Boolean"); }
   "byte[] getBinary(Object)"(value) { return this.convert(value, "Binary"); }
-  "byte[] getBinaryString(Object)"(value) { return this.$getString(value)?.$getBytes(this.field.encoding || undefined) ?? null; }
+  "byte[] getBinaryString(Object)"(value) {
+    return this.$getString(value)?.$getBytes(this.field.encoding || undefined) ?? null;
+  }
   "Object convertData(ValueMeta, Object)"(source, value) { return source.convert(value, this.field.type); }
   "Object convertToNormalStorageType(Object); Object getNativeDataType(Object)"(value) { return value; }
-  "Object cloneValueData(Object)"(value) { return value instanceof J.Date || value instanceof Int8Array ? value.$clone() : value; }
-  "boolean isNull(Object)"(value) { return value === null || (value === "" && !J.recall("rows.empty_differs_from_null", [])); }
+  "Object cloneValueData(Object)"(value) {
+    return value instanceof J.Date || value instanceof Int8Array ? value.$clone() : value;
+  }
+  "boolean isNull(Object)"(value) {
+    return value === null || (value === "" && !J.recall("rows.empty_differs_from_null", []));
+  }
   "int compare(Object, Object); int compare(Object, ValueMeta, Object)"(a, ...other) {
     const b = other.length > 1 ? this.$convertData(...other) : other[0];
     const nulls = this.$isNull(b) - this.$isNull(a);
-    const order = nulls || this.$isNull(a) ? nulls : this.field.case_insensitive && this.$isString() ? a.$compareToIgnoreCase(b) : a.$compareTo(b);
+    const order =
+      nulls || this.$isNull(a)
+        ? nulls
+        : this.field.case_insensitive && this.$isString()
+          ? a.$compareToIgnoreCase(b)
+          : a.$compareTo(b);
     return this.field.descending ? 0 - order : order;
   }
 
@@ -121,9 +176,13 @@ define("org.pentaho.di.core.row.ValueMeta = org.pentaho.di.core.row.ValueMetaInt
   "String getTypeDesc()"() { return J.ValueMeta.$getTypeDesc(this.$getType()); }
   "int getLength()"() { return this.field.length ?? -1; }
   "void setLength(int, int?)"(length, precision = this.field.precision ?? -1) { this.describe({ length, precision }); }
-  "int getPrecision()"() { return { Integer: 0, Binary: 0, String: -1, Boolean: -1 }[this.field.type] ?? this.field.precision ?? -1; }
+  "int getPrecision()"() {
+    return { Integer: 0, Binary: 0, String: -1, Boolean: -1 }[this.field.type] ?? this.field.precision ?? -1;
+  }
   "void setPrecision(int)"(precision) { this.describe({ precision }); }
-  "String getConversionMask()"() { return (this.field.mask ?? (this.$isNumeric() && J.ask("rows.format_mask", [this.field]))) || null; }
+  "String getConversionMask()"() {
+    return (this.field.mask ?? (this.$isNumeric() && J.ask("rows.format_mask", [this.field]))) || null;
+  }
   "String getFormatMask()"() { return J.ask("rows.format_mask", [this.field]) || null; }
   "void setConversionMask(String)"(mask) { this.describe({ mask: mask ?? "" }); }
   "String getDecimalSymbol()"() { return this.field.decimal || J.Locale.$getDefault().facts.decimal; }
@@ -157,7 +216,12 @@ define("org.pentaho.di.core.row.ValueMeta = org.pentaho.di.core.row.ValueMetaInt
   "ValueMeta clone()"() { return J.ValueMeta.of(this.field); }
   "String toStringMeta()"() {
     const [length, precision] = [this.$getLength(), this.$isInteger() || !this.$isNumeric() ? 0 : this.$getPrecision()];
-    return this.$getTypeDesc() + (length > 0 && (this.$isString() || this.$isNumeric()) ? `(${length}${precision > 0 ? `, ${precision}` : ""})` : "");
+    return (
+      this.$getTypeDesc() +
+      (length > 0 && (this.$isString() || this.$isNumeric())
+        ? `(${length}${precision > 0 ? `, ${precision}` : ""})`
+        : "")
+    );
   }
   "String toString()"() { return `${this.field.name} ${this.$toStringMeta()}`; }
 });
@@ -188,10 +252,14 @@ define("org.pentaho.di.core.row.value.ValueMetaBinary; new(String?); new(String,
 });
 
 define("org.pentaho.di.core.row.value.ValueMetaFactory", class {
-  static "ValueMeta createValueMeta(int); ValueMeta createValueMeta(String, int); ValueMeta createValueMeta(String, int, int, int)"(...given) {
+  static "ValueMeta createValueMeta(int); ValueMeta createValueMeta(String, int); ValueMeta createValueMeta(String, int, int, int)"(
+    ...given
+  ) {
     return given.length > 1 ? new J.ValueMeta(...given) : new J.ValueMeta(null, ...given);
   }
-  static "ValueMeta cloneValueMeta(ValueMeta, int?)"(meta, type = meta.$getType()) { return meta.$clone().describe({ type: TYPES[type] }); }
+  static "ValueMeta cloneValueMeta(ValueMeta, int?)"(meta, type = meta.$getType()) {
+    return meta.$clone().describe({ type: TYPES[type] });
+  }
   static "int getIdForValueMeta(String)" = J.ValueMeta.$getType;
   static "String getValueMetaName(int)" = J.ValueMeta.$getTypeDesc;
 });

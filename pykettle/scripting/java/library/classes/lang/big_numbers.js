@@ -57,7 +57,9 @@ define("java.math.BigInteger implements Comparable; new(String, int?); new(byte[
   "BigInteger remainder(BigInteger)"({ value }) { return whole(this.value % value); }
   "BigInteger mod(BigInteger)"({ value }) { return whole(((this.value % value) + value) % value); }
   "BigInteger gcd(BigInteger)"(other) { return other.value ? other.$gcd(this.$remainder(other)) : this.$abs(); }
-  "BigInteger pow(int)"(power) { return power < 0 ? fail("ArithmeticException", "Negative exponent") : whole(this.value ** BigInt(power)); }
+  "BigInteger pow(int)"(power) {
+    return power < 0 ? fail("ArithmeticException", "Negative exponent") : whole(this.value ** BigInt(power));
+  }
   "BigInteger and(BigInteger)"({ value }) { return whole(this.value & value); }
   "BigInteger or(BigInteger)"({ value }) { return whole(this.value | value); }
   "BigInteger xor(BigInteger)"({ value }) { return whole(this.value ^ value); }
@@ -75,7 +77,11 @@ define("java.math.BigInteger implements Comparable; new(String, int?); new(byte[
   "double doubleValue()"() { return Number(this.value); }
   "byte[] toByteArray()"() {
     const size = (this.$bitLength() >> 3) + 1;
-    return J.Hex.$decodeHex(BigInt.asUintN(size * 8, this.value).toString(16).padStart(size * 2, "0"));
+    return J.Hex.$decodeHex(
+      BigInt.asUintN(size * 8, this.value)
+        .toString(16)
+        .padStart(size * 2, "0"),
+    );
   }
   "int compareTo(Object)"(other) { return J.order(this.value, other.value); }
   "boolean equals(Object)"(other) { return other instanceof J.BigInteger && other.value === this.value; }
@@ -110,7 +116,8 @@ define("java.math.BigDecimal implements Comparable; new(String|double|long|BigIn
     ({ unscaled: this.unscaled, scale: this.scale } = typeof more === "object" ? value.$round(more) : value);
   }
   static parse(text) {
-    const [, sign, whole, fraction = "", exponent = 0] = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,9}))?$/.exec(text) ?? [];
+    const [, sign, whole, fraction = "", exponent = 0] =
+      /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,9}))?$/.exec(text) ?? [];
     if (!whole && !fraction) fail("NumberFormatException", `For input string: "${text}"`);
     return decimal(BigInt(sign + whole + fraction), fraction.length - exponent);
   }
@@ -124,7 +131,10 @@ define("java.math.BigDecimal implements Comparable; new(String|double|long|BigIn
   quotient(other, scale, mode) {
     if (other.unscaled === 0n) fail("ArithmeticException", this.unscaled ? "Division by zero" : "Division undefined");
     const shift = scale - this.scale + other.scale;
-    return decimal(divided(this.unscaled * ten(Math.max(shift, 0)), other.unscaled * ten(Math.max(-shift, 0)), mode), scale);
+    return decimal(
+      divided(this.unscaled * ten(Math.max(shift, 0)), other.unscaled * ten(Math.max(-shift, 0)), mode),
+      scale,
+    );
   }
   static get "BigDecimal ZERO"() { return decimal(0n, 0); }
   static get "BigDecimal ONE"() { return decimal(1n, 0); }
@@ -148,22 +158,31 @@ define("java.math.BigDecimal implements Comparable; new(String|double|long|BigIn
   "BigDecimal multiply(BigDecimal, MathContext?)"(other, context) {
     return decimal(this.unscaled * other.unscaled, this.scale + other.scale).$round(context);
   }
-  "BigDecimal divide(BigDecimal, MathContext|RoundingMode|int?); BigDecimal divide(BigDecimal, int, RoundingMode|int)"(other, how, mode) {
+  "BigDecimal divide(BigDecimal, MathContext|RoundingMode|int?); BigDecimal divide(BigDecimal, int, RoundingMode|int)"(
+    other,
+    how,
+    mode,
+  ) {
     if (mode !== undefined) return this.quotient(other, how, mode);
     if (how !== undefined && !(how instanceof J.MathContext)) return this.quotient(other, this.scale, how);
     // A quotient that ends does so within these digits. A final 1 stands for whatever lies beyond them.
     const preferred = this.scale - other.scale;
     const cut = this.quotient(other, preferred + 4 * other.$precision() + (how?.precision ?? 0) + 1, 1);
     if (cut.$multiply(other).$compareTo(this) === 0) return cut.stripped(preferred).$round(how).stripped(preferred);
-    if (!how?.precision) fail("ArithmeticException", "Non-terminating decimal expansion; no exact representable decimal result.");
+    if (!how?.precision)
+      fail("ArithmeticException", "Non-terminating decimal expansion; no exact representable decimal result.");
     return decimal(cut.unscaled * 10n + BigInt(cut.$signum()), cut.scale + 1).$round(how);
   }
   "BigDecimal divideToIntegralValue(BigDecimal)"(other) {
     const [result, preferred] = [this.quotient(other, 0, 1), this.scale - other.scale];
     return preferred > 0 ? result.$setScale(preferred) : result.stripped(preferred);
   }
-  "BigDecimal remainder(BigDecimal)"(other) { return this.$subtract(this.$divideToIntegralValue(other).$multiply(other)); }
-  "BigDecimal[] divideAndRemainder(BigDecimal)"(other) { return [this.$divideToIntegralValue(other), this.$remainder(other)]; }
+  "BigDecimal remainder(BigDecimal)"(other) {
+    return this.$subtract(this.$divideToIntegralValue(other).$multiply(other));
+  }
+  "BigDecimal[] divideAndRemainder(BigDecimal)"(other) {
+    return [this.$divideToIntegralValue(other), this.$remainder(other)];
+  }
   "BigDecimal pow(int)"(power) { return decimal(whole(this.unscaled).$pow(power).value, this.scale * power); }
   "BigDecimal round(MathContext)"(context) {
     const excess = context?.precision ? this.$precision() - context.precision : 0;
@@ -174,7 +193,9 @@ define("java.math.BigDecimal implements Comparable; new(String|double|long|BigIn
   }
   "BigDecimal stripTrailingZeros()"() { return this.unscaled ? this.stripped(-Infinity) : J.BigDecimal.$ZERO; }
   "BigDecimal scaleByPowerOfTen(int)"(power) { return decimal(this.unscaled, this.scale - power); }
-  "BigDecimal movePointRight(int)"(places) { return this.$scaleByPowerOfTen(places).$setScale(Math.max(this.scale - places, 0)); }
+  "BigDecimal movePointRight(int)"(places) {
+    return this.$scaleByPowerOfTen(places).$setScale(Math.max(this.scale - places, 0));
+  }
   "BigDecimal movePointLeft(int)"(places) { return this.$movePointRight(-places); }
   "BigDecimal negate()"() { return decimal(-this.unscaled, this.scale); }
   "BigDecimal abs()"() { return decimal(abs(this.unscaled), this.scale); }
@@ -187,11 +208,17 @@ define("java.math.BigDecimal implements Comparable; new(String|double|long|BigIn
   "BigInteger toBigInteger()"() { return whole(this.$setScale(0, 1).unscaled); }
   "long longValue()"() { return this.$toBigInteger().$longValue(); }
   "int intValue()"() { return this.$toBigInteger().$intValue(); }
-  "long longValueExact()"() { return this.$setScale(0).unscaled === this.$longValue() ? this.$longValue() : fail("ArithmeticException", "Overflow"); }
+  "long longValueExact()"() {
+    return this.$setScale(0).unscaled === this.$longValue()
+      ? this.$longValue()
+      : fail("ArithmeticException", "Overflow");
+  }
   "int intValueExact()"() { return J.Math.$toIntExact(this.$longValueExact()); }
   "double doubleValue()"() { return Number(`${this.unscaled}e${-this.scale}`); }
   "int compareTo(Object)"(other) { return this.$subtract(J.cast(other, J.BigDecimal)).$signum(); }
-  "boolean equals(Object)"(other) { return other instanceof J.BigDecimal && other.unscaled === this.unscaled && other.scale === this.scale; }
+  "boolean equals(Object)"(other) {
+    return other instanceof J.BigDecimal && other.unscaled === this.unscaled && other.scale === this.scale;
+  }
   "int hashCode()"() { return (Math.imul(whole(this.unscaled).$hashCode(), 31) + this.scale) | 0; }
   "String toPlainString()"() {
     if (this.scale <= 0) return String(this.at(0));

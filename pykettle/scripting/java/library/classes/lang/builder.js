@@ -17,7 +17,10 @@ define("java.lang.StringBuilder = java.lang.StringBuffer implements CharSequence
     if (end < begin) this.text.$substring(begin, end);
     return this.splice(begin, end, text);
   }
-  "StringBuilder deleteCharAt(int)"(at) { return this.$charAt(at), this.splice(at, at + 1, ""); }
+  "StringBuilder deleteCharAt(int)"(at) {
+    this.$charAt(at);
+    return this.splice(at, at + 1, "");
+  }
   "void setCharAt(int, char)"(at, unit) { this.$deleteCharAt(at).splice(at, at, String.fromCharCode(unit)); }
   "void setLength(int)"(length) { this.text = this.text.padEnd(length, "\0").$substring(0, length); }
   "StringBuilder reverse()"() { return this.splice(0, Infinity, [...this.text].reverse().join("")); }
@@ -30,7 +33,10 @@ define("java.lang.StringBuilder = java.lang.StringBuffer implements CharSequence
 
 define("java.util.StringJoiner; new(CharSequence); new(CharSequence, CharSequence, CharSequence)", class {
   constructor(separator, prefix = "", suffix = "") { Object.assign(this, { separator, prefix, suffix, parts: [] }); }
-  "StringJoiner add(CharSequence)"(part) { return this.parts.push(J.text(part)), this; }
+  "StringJoiner add(CharSequence)"(part) {
+    this.parts.push(J.text(part));
+    return this;
+  }
   "int length()"() { return this.$toString().length; }
   "String toString()"() { return J.text(this.prefix) + this.parts.join(J.text(this.separator)) + J.text(this.suffix); }
 });

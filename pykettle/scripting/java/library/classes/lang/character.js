@@ -31,16 +31,22 @@ define("java.lang.Character implements Comparable, Serializable; new(char)", cla
   static "boolean isHighSurrogate(char)"(unit) { return unit >> 10 === 0x36; }
   static "boolean isLowSurrogate(char)"(unit) { return unit >> 10 === 0x37; }
   static "boolean isSurrogate(char)"(unit) { return unit >> 11 === 0x1b; }
-  static "char toUpperCase(char); int toUpperCase(int)"(point) { return recased(point, String.fromCodePoint(point).toUpperCase()); }
-  static "char toLowerCase(char); int toLowerCase(int)"(point) { return recased(point, String.fromCodePoint(point).toLowerCase()); }
+  static "char toUpperCase(char); int toUpperCase(int)"(point) {
+    return recased(point, String.fromCodePoint(point).toUpperCase());
+  }
+  static "char toLowerCase(char); int toLowerCase(int)"(point) {
+    return recased(point, String.fromCodePoint(point).toLowerCase());
+  }
   static "char[] toChars(int)"(point) { return String.fromCodePoint(point).$toCharArray(); }
   static "int charCount(int)"(point) { return point > 0xffff ? 2 : 1; }
   static "int digit(int, int); int getNumericValue(int)"(point, radix = 36) {
     let value = parseInt(String.fromCodePoint(point >= 0xff10 && point <= 0xff5a ? point - 0xfee0 : point), 36);
-    if (value !== value && isDigit(point)) for (value = 0; value < 9 && isDigit(point - value - 1); ) value++;
+    if (value !== value && isDigit(point)) for (value = 0; value < 9 && isDigit(point - value - 1);) value++;
     return value < radix ? value : -1;
   }
-  static "char forDigit(int, int)"(digit, radix) { return digit >= 0 && digit < radix ? digit.toString(36).charCodeAt(0) : 0; }
+  static "char forDigit(int, int)"(digit, radix) {
+    return digit >= 0 && digit < radix ? digit.toString(36).charCodeAt(0) : 0;
+  }
   static "int compare(char, char)"(a, b) { return a - b; }
   "char charValue(); int hashCode()"() { return this.value; }
   "boolean equals(Object)"(other) { return other instanceof J.Character && other.value === this.value; }

@@ -1,8 +1,11 @@
 const { J, define, fail } = require("java/library/core");
 
-const exact = (value, size, kind) => (BigInt.asIntN(size, value) === value ? value : fail("ArithmeticException", `${kind} overflow`));
+const exact = (value, size, kind) =>
+  BigInt.asIntN(size, value) === value ? value : fail("ArithmeticException", `${kind} overflow`);
 const checked = (operate) => (a, b) =>
-  typeof a === "bigint" ? exact(operate(a, b), 64, "long") : Number(exact(operate(BigInt(a), BigInt(b)), 32, "integer"));
+  typeof a === "bigint"
+    ? exact(operate(a, b), 64, "long")
+    : Number(exact(operate(BigInt(a), BigInt(b)), 32, "integer"));
 const floorMod = (a, b) => (b ? ((a % b) + b) % b : fail("ArithmeticException", "/ by zero"));
 
 define("java.lang.Math = java.lang.StrictMath", class {
@@ -43,7 +46,9 @@ define("java.lang.Math = java.lang.StrictMath", class {
   static "double toRadians(double)"(degrees) { return degrees * 0.017453292519943295; }
   static "double toDegrees(double)"(radians) { return radians * 57.29577951308232; }
   static "double random()"() { return host.random(); }
-  static "int floorMod(int, int); long floorMod(long, long)"(a, b) { return typeof a === "bigint" ? floorMod(a, b) : floorMod(a, b) | 0; }
+  static "int floorMod(int, int); long floorMod(long, long)"(a, b) {
+    return typeof a === "bigint" ? floorMod(a, b) : floorMod(a, b) | 0;
+  }
   static "int floorDiv(int, int); long floorDiv(long, long)"(a, b) {
     const quotient = (a - floorMod(a, b)) / b;
     return typeof a === "bigint" ? BigInt.asIntN(64, quotient) : quotient | 0;
@@ -80,7 +85,7 @@ define("java.util.Random = java.security.SecureRandom; new(long?)", class {
   }
   "double nextGaussian()"() {
     let result = this.spare;
-    for (this.spare = null; result === null; ) {
+    for (this.spare = null; result === null;) {
       const [x, y] = [2 * this.$nextDouble() - 1, 2 * this.$nextDouble() - 1];
       const square = x * x + y * y;
       const scale = Math.sqrt((-2 * Math.log(square)) / square);

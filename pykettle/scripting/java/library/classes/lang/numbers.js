@@ -63,7 +63,10 @@ define("java.lang.Long implements Comparable", class extends J.Number {
   static "Class TYPE" = J.Class.named("long");
   static "long MIN_VALUE" = LEAST;
   static "long MAX_VALUE" = GREATEST;
-  static "Long new(long|String); Long valueOf(long|String); Long valueOf(String, int); long parseLong(String, int?)"(value, radix = 10) {
+  static "Long new(long|String); Long valueOf(long|String); Long valueOf(String, int); long parseLong(String, int?)"(
+    value,
+    radix = 10,
+  ) {
     return typeof value === "bigint" ? value : parseSized(value, radix, 64);
   }
   static "Long decode(String)"(text) { return decode(text, 64); }
@@ -94,7 +97,11 @@ define("java.lang.Double implements Comparable", class extends J.Number {
   static "Double new(double|String); Double valueOf(double|String); double parseDouble(String)"(value) {
     if (typeof value === "number") return value;
     const text = value.$trim();
-    return DECIMAL.test(text) ? parseFloat(text) : text ? badNumber(text) : fail("NumberFormatException", "empty String");
+    return DECIMAL.test(text)
+      ? parseFloat(text)
+      : text
+        ? badNumber(text)
+        : fail("NumberFormatException", "empty String");
   }
   static "String toString(double)"(value) { return doubleText(value); }
   static "boolean isNaN(double)"(value) { return value !== value; }
@@ -103,8 +110,14 @@ define("java.lang.Double implements Comparable", class extends J.Number {
   static "int compare(double, double)"(a, b) { return compareDoubles(a, b); }
   static "double max(double, double)"(a, b) { return Math.max(a, b); }
   static "double min(double, double)"(a, b) { return Math.min(a, b); }
-  static "long doubleToLongBits(double)"(value) { return bits.setFloat64(0, value), bits.getBigInt64(0); }
-  static "double longBitsToDouble(long)"(value) { return bits.setBigInt64(0, value), bits.getFloat64(0); }
+  static "long doubleToLongBits(double)"(value) {
+    bits.setFloat64(0, value);
+    return bits.getBigInt64(0);
+  }
+  static "double longBitsToDouble(long)"(value) {
+    bits.setBigInt64(0, value);
+    return bits.getFloat64(0);
+  }
   "double doubleValue()"() { return this; }
   "boolean isNaN()"() { return this !== this; }
   "boolean isInfinite()"() { return Math.abs(this) === Infinity; }
@@ -136,9 +149,13 @@ define("pykettle.Box implements Comparable", class extends J.Number {
   }
   static parse(text, radix = 10) { return Number(parseSized(text, radix, this.$SIZE)); }
   // Small values are shared, as in Java, where == can tell.
-  static box(value) { return value < -128 || value > 127 ? new this(value) : (this.shared[value + 128] ??= new this(value)); }
+  static box(value) {
+    return value < -128 || value > 127 ? new this(value) : (this.shared[value + 128] ??= new this(value));
+  }
   static $valueOf(value, radix) { return this.box(typeof value === "number" ? value : this.parse(value, radix)); }
-  "boolean equals(Object)"(other) { return other?.constructor === this.constructor && Object.is(this.value, other.value); }
+  "boolean equals(Object)"(other) {
+    return other?.constructor === this.constructor && Object.is(this.value, other.value);
+  }
   "int hashCode()"() { return this.value; }
   "int compareTo(Object)"(other) { return compareDoubles(this.value, J.cast(other, this.constructor).value); }
   "String toString()"() { return String(this.value); }
@@ -199,6 +216,9 @@ define("java.lang.Float; new(double|String)", class extends J.Box {
   static "String toString(float)"(value) { return floatText(value); }
   static "boolean isNaN(float)"(value) { return value !== value; }
   static "int compare(float, float)"(a, b) { return compareDoubles(a, b); }
-  "int hashCode()"() { return bits.setFloat32(0, this.value), bits.getInt32(0); }
+  "int hashCode()"() {
+    bits.setFloat32(0, this.value);
+    return bits.getInt32(0);
+  }
   "String toString()"() { return floatText(this.value); }
 });

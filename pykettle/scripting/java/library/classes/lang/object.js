@@ -15,7 +15,9 @@ define("java.lang.Object; new()", class {
   }
   "String toString()"() { return `${J.className(this)}@${(this.$hashCode() >>> 0).toString(16)}`; }
   "Class getClass()"() { return J.Class.named(J.className(this)); }
-  "Object clone()"() { return J.isArray(this) ? this.slice() : Object.assign(Object.create(Object.getPrototypeOf(this)), this); }
+  "Object clone()"() {
+    return J.isArray(this) ? this.slice() : Object.assign(Object.create(Object.getPrototypeOf(this)), this);
+  }
 }, Object.prototype);
 
 define("java.lang.Class", class {
@@ -38,7 +40,9 @@ J.ARRAYS = {
 };
 
 define("java.lang.reflect.Array as ReflectedArray", class {
-  static "Object newInstance(Class, int)"({ name }, size) { return J.ARRAYS[name] ? new J.ARRAYS[name](size) : new Array(size).fill(null); }
+  static "Object newInstance(Class, int)"({ name }, size) {
+    return J.ARRAYS[name] ? new J.ARRAYS[name](size) : new Array(size).fill(null);
+  }
   static "int getLength(Object)"(array) { return array.length; }
 });
 
@@ -64,7 +68,7 @@ define("interface java.lang.Iterable", class {
 
 // Anything that Java can iterate over, as JavaScript does.
 J.each = function* (iterable) {
-  for (const items = iterable.$iterator(); items.$hasNext(); ) yield items.$next();
+  for (const items = iterable.$iterator(); items.$hasNext();) yield items.$next();
 };
 
 define("java.lang.Enum implements Comparable, Serializable", class {

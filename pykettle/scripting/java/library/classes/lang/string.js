@@ -7,12 +7,14 @@ const isTurkish = (locale) => locale?.language === "tr" || locale?.language === 
 
 J.fromUnits = (units) => {
   let text = "";
-  for (let at = 0; at < units.length; at += 8192) text += String.fromCharCode.apply(null, units.subarray(at, at + 8192));
+  for (let at = 0; at < units.length; at += 8192)
+    text += String.fromCharCode.apply(null, units.subarray(at, at + 8192));
   return text;
 };
 
 function compare(a, b) {
-  for (let at = 0; at < a.length && at < b.length; at++) if (a[at] !== b[at]) return a.charCodeAt(at) - b.charCodeAt(at);
+  for (let at = 0; at < a.length && at < b.length; at++)
+    if (a[at] !== b[at]) return a.charCodeAt(at) - b.charCodeAt(at);
   return a.length - b.length;
 }
 
@@ -23,7 +25,10 @@ define("interface java.lang.CharSequence", class {
 });
 
 define("java.lang.String implements CharSequence, Comparable, Serializable", class {
-  static "String new(CharSequence|char[]?); String new(char[], int, int); String new(byte[], String|Charset?); String new(byte[], int, int, String|Charset?)"(value = "", ...more) {
+  static "String new(CharSequence|char[]?); String new(char[], int, int); String new(byte[], String|Charset?); String new(byte[], int, int, String|Charset?)"(
+    value = "",
+    ...more
+  ) {
     if (value instanceof Uint16Array) return J.String.$valueOf(value, ...more);
     if (!(value instanceof Int8Array)) return value.$toString();
     const bytes = more.length < 2 ? value : value.subarray(more[0], more[0] + more[1]);
@@ -58,7 +63,9 @@ define("java.lang.String implements CharSequence, Comparable, Serializable", cla
     return this.slice(begin, end);
   }
   "int indexOf(String|int, int?)"(part, from = 0) { return this.indexOf(asText(part), from); }
-  "int lastIndexOf(String|int, int?)"(part, from = Infinity) { return from < 0 ? -1 : this.lastIndexOf(asText(part), from); }
+  "int lastIndexOf(String|int, int?)"(part, from = Infinity) {
+    return from < 0 ? -1 : this.lastIndexOf(asText(part), from);
+  }
   "boolean contains(CharSequence)"(part) { return this.includes(part.$toString()); }
   "boolean startsWith(String, int?)"(part, at = 0) { return at >= 0 && this.startsWith(J.present(part), at); }
   "boolean endsWith(String)"(part) { return this.endsWith(J.present(part)); }
@@ -88,7 +95,9 @@ define("java.lang.String implements CharSequence, Comparable, Serializable", cla
   }
   "String toString(); String intern()"() { return this; }
   "String concat(String)"(other) { return this + J.present(other); }
-  "String repeat(int)"(count) { return count < 0 ? fail("IllegalArgumentException", `count is negative: ${count}`) : this.repeat(count); }
+  "String repeat(int)"(count) {
+    return count < 0 ? fail("IllegalArgumentException", `count is negative: ${count}`) : this.repeat(count);
+  }
   "String toUpperCase(Locale?)"(locale) { return (isTurkish(locale) ? this.replaceAll("i", "İ") : this).toUpperCase(); }
   "String toLowerCase(Locale?)"(locale) {
     return (isTurkish(locale) ? this.replaceAll("I", "ı").replaceAll("İ", "i") : this).toLowerCase();
@@ -103,10 +112,14 @@ define("java.lang.String implements CharSequence, Comparable, Serializable", cla
   }
   "boolean matches(String)"(regex) { return J.Pattern.$compile(regex).$matcher(this).$matches(); }
   "String replaceAll(String, String)"(regex, by) { return J.Pattern.$compile(regex).$matcher(this).$replaceAll(by); }
-  "String replaceFirst(String, String)"(regex, by) { return J.Pattern.$compile(regex).$matcher(this).$replaceFirst(by); }
+  "String replaceFirst(String, String)"(regex, by) {
+    return J.Pattern.$compile(regex).$matcher(this).$replaceFirst(by);
+  }
   "String[] split(String, int?)"(regex, limit = 0) { return J.Pattern.$compile(regex).$split(this, limit); }
   "char[] toCharArray()"() { return new Uint16Array(this.length).map((_, at) => this.charCodeAt(at)); }
-  "void getChars(int, int, char[], int)"(begin, end, into, at) { into.set(this.$substring(begin, end).$toCharArray(), at); }
+  "void getChars(int, int, char[], int)"(begin, end, into, at) {
+    into.set(this.$substring(begin, end).$toCharArray(), at);
+  }
   "byte[] getBytes(String|Charset?)"(charset) { return J.Charset.of(charset).encode(this); }
 }, String.prototype);
 

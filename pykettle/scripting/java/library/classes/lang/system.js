@@ -1,12 +1,18 @@
 const { J, define, fail } = require("java/library/core");
 
 define("java.lang.System", class {
-  static get "PrintWriter out; PrintWriter err"() { return (host.state.console ??= new J.PrintWriter(new J.Console())); }
+  static get "PrintWriter out; PrintWriter err"() {
+    return (host.state.console ??= new J.PrintWriter(new J.Console()));
+  }
   static "long currentTimeMillis()"() { return BigInt(host.now()); }
   static "long nanoTime()"() { return BigInt(host.now()) * 1000000n; }
   static "String lineSeparator()"() { return J.recall("system.get_property", ["line.separator"]) ?? "\n"; }
-  static "String getProperty(String, String?)"(name, fallback = null) { return J.ask("system.get_property", [name]) ?? fallback; }
-  static "String setProperty(String, String)"(name, value) { return J.ask("system.set_property", [name, J.present(value)]); }
+  static "String getProperty(String, String?)"(name, fallback = null) {
+    return J.ask("system.get_property", [name]) ?? fallback;
+  }
+  static "String setProperty(String, String)"(name, value) {
+    return J.ask("system.set_property", [name, J.present(value)]);
+  }
   static "String clearProperty(String)"(name) { return J.ask("system.set_property", [name, null]); }
   static "String getenv(String)"(name) { return J.ask("system.environment", [name]); }
   static "void gc()"() {}
@@ -26,12 +32,22 @@ define("java.lang.Thread", class {
   }
 });
 
-const NANOS = { NANOSECONDS: 1, MICROSECONDS: 1e3, MILLISECONDS: 1e6, SECONDS: 1e9, MINUTES: 6e10, HOURS: 36e11, DAYS: 864e11 };
+const NANOS = {
+  NANOSECONDS: 1,
+  MICROSECONDS: 1e3,
+  MILLISECONDS: 1e6,
+  SECONDS: 1e9,
+  MINUTES: 6e10,
+  HOURS: 36e11,
+  DAYS: 864e11,
+};
 
 define("java.util.concurrent.TimeUnit", class extends J.Enum {
   static "TimeUnit NANOSECONDS; TimeUnit MICROSECONDS; TimeUnit MILLISECONDS; TimeUnit SECONDS" = null;
   static "TimeUnit MINUTES; TimeUnit HOURS; TimeUnit DAYS" = null;
-  "long convert(long, TimeUnit)"(amount, unit) { return (amount * BigInt(NANOS[unit.name])) / BigInt(NANOS[this.name]); }
+  "long convert(long, TimeUnit)"(amount, unit) {
+    return (amount * BigInt(NANOS[unit.name])) / BigInt(NANOS[this.name]);
+  }
   "long toMillis(long)"(amount) { return J.TimeUnit.$MILLISECONDS.$convert(amount, this); }
   "long toSeconds(long)"(amount) { return J.TimeUnit.$SECONDS.$convert(amount, this); }
   "long toMinutes(long)"(amount) { return J.TimeUnit.$MINUTES.$convert(amount, this); }

@@ -23,7 +23,8 @@ function civil(days, proleptic = false) {
   return [100 * centuries + years + (m > 9 ? 1 : 0), (m + 2) % 12, dayOfYear - Math.floor((153 * m + 2) / 5) + 1];
 }
 
-const FIELDS = `ERA YEAR MONTH WEEK_OF_YEAR WEEK_OF_MONTH DAY_OF_MONTH DAY_OF_YEAR DAY_OF_WEEK DAY_OF_WEEK_IN_MONTH AM_PM
+const FIELDS =
+  `ERA YEAR MONTH WEEK_OF_YEAR WEEK_OF_MONTH DAY_OF_MONTH DAY_OF_YEAR DAY_OF_WEEK DAY_OF_WEEK_IN_MONTH AM_PM
   HOUR HOUR_OF_DAY MINUTE SECOND MILLISECOND ZONE_OFFSET DST_OFFSET`.split(/\s+/);
 const F = Object.fromEntries(FIELDS.map((name, number) => [name, number]));
 const LEAST = [0, 1, 0, 1, 0, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, -13 * HOUR, 0];
@@ -34,7 +35,9 @@ const MILLIS_IN = { 9: 12 * HOUR, 10: HOUR, 11: HOUR, 12: 60000, 13: 1000, 14: 1
 define("java.util.Calendar implements Comparable", class {
   constructor(zone, locale, time) {
     this.zone = zone ?? J.TimeZone.$getDefault();
-    ({ first_weekday: this.firstWeekday, first_week_days: this.firstWeekDays } = (locale ?? J.Locale.$getDefault()).facts);
+    ({ first_weekday: this.firstWeekday, first_week_days: this.firstWeekDays } = (
+      locale ?? J.Locale.$getDefault()
+    ).facts);
     this.lenient = true;
     this.moveTo(time ?? host.now());
   }
@@ -47,7 +50,9 @@ define("java.util.Calendar implements Comparable", class {
     if (this.time === null) {
       const [given, stamps] = [this.fields, this.stamps];
       this.moveTo(this.resolve());
-      const wrong = this.lenient ? -1 : given.findIndex((value, field) => stamps[field] > 1 && value !== this.$get(field));
+      const wrong = this.lenient
+        ? -1
+        : given.findIndex((value, field) => stamps[field] > 1 && value !== this.$get(field));
       if (wrong >= 0) fail("IllegalArgumentException", FIELDS[wrong]);
     }
     return this.time;
@@ -58,7 +63,11 @@ define("java.util.Calendar implements Comparable", class {
     return first - lead + (7 - lead < this.firstWeekDays ? 7 : 0);
   }
   weekYear(days, year) {
-    return days < this.weekOne(dayNumber(year, 0, 1)) ? year - 1 : days < this.weekOne(dayNumber(year + 1, 0, 1)) ? year : year + 1;
+    return days < this.weekOne(dayNumber(year, 0, 1))
+      ? year - 1
+      : days < this.weekOne(dayNumber(year + 1, 0, 1))
+        ? year
+        : year + 1;
   }
   compute() {
     const [offset, saving] = [this.zone.offsetAt(this.time), this.zone.savingAt(this.time)];
@@ -69,7 +78,14 @@ define("java.util.Calendar implements Comparable", class {
     return [
       ...(year > 0 ? [1, year] : [0, 1 - year]),
       ...[month, week(dayNumber(this.weekYear(days, year), 0, 1)), week(dayNumber(year, month, 1)), day],
-      ...[days - dayNumber(year, 0, 1) + 1, mod(days + 4, 7) + 1, Math.ceil(day / 7), Number(hour > 11), hour % 12, hour],
+      ...[
+        days - dayNumber(year, 0, 1) + 1,
+        mod(days + 4, 7) + 1,
+        Math.ceil(day / 7),
+        Number(hour > 11),
+        hour % 12,
+        hour,
+      ],
       ...[Math.floor(clock / 60000) % 60, Math.floor(clock / 1000) % 60, clock % 1000, offset - saving, saving],
     ];
   }
@@ -79,19 +95,29 @@ define("java.util.Calendar implements Comparable", class {
     const [year, month] = [fields[F.ERA] ? fields[F.YEAR] : 1 - fields[F.YEAR], fields[F.MONTH]];
     const weekday = stamps[F.DAY_OF_WEEK] ? fields[F.DAY_OF_WEEK] : this.firstWeekday;
     const onOrAfter = (days) => days + mod(weekday - days - 5, 7);
-    const withWeekday = (field) => stamps[field] && stamps[F.DAY_OF_WEEK] && Math.max(stamps[field], stamps[F.DAY_OF_WEEK]);
+    const withWeekday = (field) =>
+      stamps[field] && stamps[F.DAY_OF_WEEK] && Math.max(stamps[field], stamps[F.DAY_OF_WEEK]);
     const count = fields[F.DAY_OF_WEEK_IN_MONTH];
     const ways = [
       [F.DAY_OF_MONTH, stamps[F.DAY_OF_MONTH], () => dayNumber(year, month, fields[F.DAY_OF_MONTH])],
-      [F.WEEK_OF_MONTH, null, () => onOrAfter(this.weekOne(dayNumber(year, month, 1))) + 7 * (fields[F.WEEK_OF_MONTH] - 1)],
-      [F.DAY_OF_WEEK_IN_MONTH, null, () => onOrAfter(dayNumber(year, month + (count < 0), 1)) + 7 * (count - (count >= 0))],
+      [
+        F.WEEK_OF_MONTH,
+        null,
+        () => onOrAfter(this.weekOne(dayNumber(year, month, 1))) + 7 * (fields[F.WEEK_OF_MONTH] - 1),
+      ],
+      [
+        F.DAY_OF_WEEK_IN_MONTH,
+        null,
+        () => onOrAfter(dayNumber(year, month + (count < 0), 1)) + 7 * (count - (count >= 0)),
+      ],
       [F.DAY_OF_YEAR, stamps[F.DAY_OF_YEAR], () => dayNumber(year, 0, fields[F.DAY_OF_YEAR])],
       [F.WEEK_OF_YEAR, null, () => onOrAfter(this.weekOne(dayNumber(year, 0, 1))) + 7 * (fields[F.WEEK_OF_YEAR] - 1)],
     ].map(([field, stamp, days]) => ({ stamp: stamp ?? withWeekday(field), own: stamps[field], days }));
     const chosen = ways.reduce((best, way) => ((way.stamp - best.stamp || way.own - best.own) > 0 ? way : best));
     const byHalf = Math.max(stamps[F.HOUR], stamps[F.AM_PM]) > stamps[F.HOUR_OF_DAY];
     const hour = byHalf ? fields[F.HOUR] + 12 * fields[F.AM_PM] : fields[F.HOUR_OF_DAY];
-    const local = chosen.days() * DAY + hour * HOUR + fields[F.MINUTE] * 60000 + fields[F.SECOND] * 1000 + fields[F.MILLISECOND];
+    const local =
+      chosen.days() * DAY + hour * HOUR + fields[F.MINUTE] * 60000 + fields[F.SECOND] * 1000 + fields[F.MILLISECOND];
     return stamps[F.ZONE_OFFSET] > 1 ? local - fields[F.ZONE_OFFSET] - fields[F.DST_OFFSET] : this.zone.instant(local);
   }
   change(field, value, stamp = Math.max(...(this.stamps ?? [1])) + 1) {
@@ -104,7 +130,9 @@ define("java.util.Calendar implements Comparable", class {
   // To another month, on the same day or else on its last.
   moveToMonth(year, month) {
     const day = Math.min(this.$get(F.DAY_OF_MONTH), civil(this.daysTo(month + 1, year) - 1)[2]);
-    this.moveTo(this.zone.instant(dayNumber(year, month, day) * DAY + mod(this.time + this.zone.offsetAt(this.time), DAY)));
+    this.moveTo(
+      this.zone.instant(dayNumber(year, month, day) * DAY + mod(this.time + this.zone.offsetAt(this.time), DAY)),
+    );
   }
 
   static "int ERA; int JANUARY; int AM; int BC" = 0;
@@ -124,18 +152,26 @@ define("java.util.Calendar implements Comparable", class {
   static "int MILLISECOND" = 14;
   static "int ZONE_OFFSET" = 15;
   static "int DST_OFFSET" = 16;
-  static "Calendar getInstance(TimeZone|Locale?); Calendar getInstance(TimeZone, Locale)"(...given) { return new J.GregorianCalendar(...given); }
+  static "Calendar getInstance(TimeZone|Locale?); Calendar getInstance(TimeZone, Locale)"(...given) {
+    return new J.GregorianCalendar(...given);
+  }
 
   "int get(int)"(field) {
     this.instant();
-    return (this.fields ??= this.compute())[field] ?? fail("ArrayIndexOutOfBoundsException", `Index ${field} out of bounds for length 17`);
+    return (
+      (this.fields ??= this.compute())[field] ??
+      fail("ArrayIndexOutOfBoundsException", `Index ${field} out of bounds for length 17`)
+    );
   }
   "void set(int, int); void set(int, int, int); void set(int, int, int, int, int, int?)"(...values) {
     if (values.length === 2) return this.change(...values);
-    values.forEach((value, at) => this.change([F.YEAR, F.MONTH, F.DAY_OF_MONTH, F.HOUR_OF_DAY, F.MINUTE, F.SECOND][at], value));
+    values.forEach((value, at) =>
+      this.change([F.YEAR, F.MONTH, F.DAY_OF_MONTH, F.HOUR_OF_DAY, F.MINUTE, F.SECOND][at], value),
+    );
   }
   "void clear(int?)"(only) {
-    for (const field of only === undefined ? FIELDS.keys() : [only]) this.change(field, [1, 1970, 0, 1, 1][field] ?? Math.max(LEAST[field], 0), 0);
+    for (const field of only === undefined ? FIELDS.keys() : [only])
+      this.change(field, [1, 1970, 0, 1, 1][field] ?? Math.max(LEAST[field], 0), 0);
   }
   "void add(int, int)"(field, amount) {
     const time = this.instant();
@@ -147,7 +183,8 @@ define("java.util.Calendar implements Comparable", class {
       // The clock keeps its time across a change of offset, unless that would land on another day.
       const moved = time + amount * (MILLIS_IN[field] ?? DAY * (DAYS_IN[field] ?? fail("IllegalArgumentException")));
       const kept = moved + this.zone.offsetAt(time) - this.zone.offsetAt(moved);
-      const sameDay = Math.floor((kept + this.zone.offsetAt(kept)) / DAY) === Math.floor((moved + this.zone.offsetAt(time)) / DAY);
+      const sameDay =
+        Math.floor((kept + this.zone.offsetAt(kept)) / DAY) === Math.floor((moved + this.zone.offsetAt(time)) / DAY);
       this.moveTo(sameDay ? kept : moved);
     }
   }
@@ -165,18 +202,25 @@ define("java.util.Calendar implements Comparable", class {
   }
   "int getActualMaximum(int)"(field) {
     const [first, next] = [this.daysTo(this.$get(F.MONTH)), this.daysTo(this.$get(F.MONTH) + 1)];
-    return {
-      [F.DAY_OF_MONTH]: civil(next - 1)[2],
-      [F.DAY_OF_YEAR]: this.daysTo(12) - this.daysTo(0),
-      [F.WEEK_OF_YEAR]: (this.weekOne(this.daysTo(12)) - this.weekOne(this.daysTo(0))) / 7,
-      [F.WEEK_OF_MONTH]: Math.floor((next - 1 - this.weekOne(first)) / 7) + 1,
-      [F.DAY_OF_WEEK_IN_MONTH]: Math.floor((next - first - 1 - ((this.$get(F.DAY_OF_MONTH) - 1) % 7)) / 7) + 1,
-    }[field] ?? GREATEST[field];
+    return (
+      {
+        [F.DAY_OF_MONTH]: civil(next - 1)[2],
+        [F.DAY_OF_YEAR]: this.daysTo(12) - this.daysTo(0),
+        [F.WEEK_OF_YEAR]: (this.weekOne(this.daysTo(12)) - this.weekOne(this.daysTo(0))) / 7,
+        [F.WEEK_OF_MONTH]: Math.floor((next - 1 - this.weekOne(first)) / 7) + 1,
+        [F.DAY_OF_WEEK_IN_MONTH]: Math.floor((next - first - 1 - ((this.$get(F.DAY_OF_MONTH) - 1) % 7)) / 7) + 1,
+      }[field] ?? GREATEST[field]
+    );
   }
   "int getWeekYear()"() { return this.weekYear(this.daysTo(0) + this.$get(F.DAY_OF_YEAR) - 1, this.year()); }
   "String getDisplayName(int, int, Locale)"(field, style, { facts }) {
     const size = (style & 3) === 2 ? "" : "short_";
-    const names = { [F.ERA]: facts.eras, [F.MONTH]: facts[`${size}months`], [F.DAY_OF_WEEK]: ["", ...facts[`${size}weekdays`]], [F.AM_PM]: facts.halves };
+    const names = {
+      [F.ERA]: facts.eras,
+      [F.MONTH]: facts[`${size}months`],
+      [F.DAY_OF_WEEK]: ["", ...facts[`${size}weekdays`]],
+      [F.AM_PM]: facts.halves,
+    };
     return names[field]?.[this.$get(field)] ?? null;
   }
   "Date getTime()"() { return new J.Date(this.instant()); }
@@ -196,14 +240,25 @@ define("java.util.Calendar implements Comparable", class {
   "int compareTo(Object)"(other) { return J.order(this.instant(), other.instant()); }
   "boolean before(Object)"(other) { return other instanceof J.Calendar && this.$compareTo(other) < 0; }
   "boolean after(Object)"(other) { return other instanceof J.Calendar && this.$compareTo(other) > 0; }
-  "boolean equals(Object)"(other) { return other instanceof J.Calendar && this.$compareTo(other) === 0 && this.zone === other.zone; }
-  "Object clone()"() { return Object.assign(super.$clone(), { fields: this.fields?.slice() ?? null, stamps: this.stamps?.slice() ?? null }); }
+  "boolean equals(Object)"(other) {
+    return other instanceof J.Calendar && this.$compareTo(other) === 0 && this.zone === other.zone;
+  }
+  "Object clone()"() {
+    return Object.assign(super.$clone(), {
+      fields: this.fields?.slice() ?? null,
+      stamps: this.stamps?.slice() ?? null,
+    });
+  }
 });
 
 define("java.util.GregorianCalendar; new(TimeZone|Locale?); new(TimeZone, Locale); new(int, int, int); new(int, int, int, int, int, int?)", class extends J.Calendar {
   constructor(...given) {
     const hasFields = typeof given[0] === "number";
-    super(given.find((each) => each instanceof J.TimeZone), given.find((each) => each instanceof J.Locale), hasFields ? 0 : null);
+    super(
+      given.find((each) => each instanceof J.TimeZone),
+      given.find((each) => each instanceof J.Locale),
+      hasFields ? 0 : null,
+    );
     if (!hasFields) return;
     this.$clear();
     this.$set(...given);

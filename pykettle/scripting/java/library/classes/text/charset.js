@@ -4,14 +4,20 @@ const { J, define } = require("java/library/core");
 const charsets = J.cached((name) => new J.Charset(name));
 
 define("java.nio.charset.Charset", class {
-  constructor(name) { Object.assign(this, { name, codec: J.ask("text.codec", [name], "UnsupportedEncodingException") }); }
+  constructor(name) {
+    this.name = name;
+    this.codec = J.ask("text.codec", [name], "UnsupportedEncodingException");
+    this.keepsAscii = /^(utf-8|ascii|iso8859|latin|gb|cp125|big5|euc_)/.test(this.codec);
+  }
   // From a Charset, a name, or nothing for the run's.
-  static of(given = host.conventions.encoding) { return given instanceof J.Charset ? given : charsets(J.present(given)); }
-  get keepsAscii() { return /^(utf-8|ascii|iso8859|latin|gb|cp125|big5|euc_)/.test(this.codec); }
+  static of(given = host.conventions.encoding) {
+    return given instanceof J.Charset ? given : charsets(J.present(given));
+  }
   encode(text) {
-    const isOurs = this.codec === "utf-8" ? text.isWellFormed() : this.keepsAscii && /^[\0-\x7f]*$/.test(text);
-    if (!isOurs) return J.ask("text.encode", [text, this.name], "CharacterCodingException");
-    const units = unescape(encodeURIComponent(text));
+    const isAscii = this.keepsAscii && /^[\0-\x7f]*$/.test(text);
+    if (!isAscii && !(this.codec === "utf-8" && text.isWellFormed()))
+      return J.ask("text.encode", [text, this.name], "CharacterCodingException");
+    const units = isAscii ? text : unescape(encodeURIComponent(text));
     const bytes = new Int8Array(units.length);
     for (let at = 0; at < units.length; at++) bytes[at] = units.charCodeAt(at);
     return bytes;
@@ -27,7 +33,9 @@ define("java.nio.charset.Charset", class {
     return J.ask("text.decode", [bytes, this.name], "CharacterCodingException");
   }
   static "Charset forName(String); Charset defaultCharset()" = this.of;
-  "String name(); String displayName(); String toString()"() { return this.name.toUpperCase().replace(/^UTF8$/, "UTF-8"); }
+  "String name(); String displayName(); String toString()"() {
+    return this.name.toUpperCase().replace(/^UTF8$/, "UTF-8");
+  }
 });
 
 define("java.nio.charset.StandardCharsets", class {
@@ -39,7 +47,8 @@ define("java.nio.charset.StandardCharsets", class {
   static get "Charset ISO_8859_1"() { return charsets("ISO-8859-1"); }
 });
 
-J.bytesOf = (data) => (typeof data === "string" ? data.$getBytes("UTF-8") : data instanceof Int8Array ? data : data.$readAllBytes());
+J.bytesOf = (data) =>
+  typeof data === "string" ? data.$getBytes("UTF-8") : data instanceof Int8Array ? data : data.$readAllBytes();
 
 J.joinBytes = (parts) => {
   const bytes = new Int8Array(parts.reduce((size, part) => size + part.length, 0));

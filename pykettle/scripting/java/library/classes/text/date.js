@@ -49,6 +49,7 @@ define("java.util.Date implements Comparable, Serializable; new(long?); new(int,
   "boolean equals(Object)"(other) { return other instanceof J.Date && other.time === this.time; }
   "int hashCode()"() { return this.$getTime().$hashCode(); }
   "String toString()"() { return written("EEE MMM dd HH:mm:ss zzz y", this); }
+  "String toLocaleString()"() { return J.DateFormat.$getDateTimeInstance().$format(this); }
   "String toGMTString()"() {
     const format = new J.SimpleDateFormat("d MMM y HH:mm:ss 'GMT'", J.Locale.$US);
     format.$setTimeZone(J.TimeZone.$getTimeZone("GMT"));
@@ -57,7 +58,9 @@ define("java.util.Date implements Comparable, Serializable; new(long?); new(int,
 });
 
 define("java.sql.Date as SqlDate; new(long); new(int, int, int)", class extends J.Date {
-  static "SqlDate valueOf(String|LocalDate)"(day) { return new this(read(J.text(day), new RegExp(`^${DAY_TEXT}$`), "yyyy-mm-dd")[0]); }
+  static "SqlDate valueOf(String|LocalDate)"(day) {
+    return new this(read(J.text(day), new RegExp(`^${DAY_TEXT}$`), "yyyy-mm-dd")[0]);
+  }
   "LocalDate toLocalDate()"() { return this.$toInstant().$atZone(J.ZoneId.$systemDefault()).$toLocalDate(); }
   "String toString()"() { return written("yyyy-MM-dd", this); }
 });
@@ -81,10 +84,16 @@ define("java.sql.Timestamp; new(long)", class extends J.Date {
     const [time, nanos] = read(text, pattern, "yyyy-mm-dd hh:mm:ss[.fffffffff]");
     return this.ofNanos(BigInt(time) * 1000000n + BigInt(nanos));
   }
-  "LocalDateTime toLocalDateTime()"() { return J.LocalDateTime.$ofInstant(this.$toInstant(), J.ZoneId.$systemDefault()); }
+  "LocalDateTime toLocalDateTime()"() {
+    return J.LocalDateTime.$ofInstant(this.$toInstant(), J.ZoneId.$systemDefault());
+  }
   "int getNanos()"() { return (((this.time % 1000) + 1000) % 1000) * 1e6 + this.rest; }
-  "void setNanos(int)"(nanos) { Object.assign(this, J.Timestamp.ofNanos(this.epochNanos + BigInt(nanos - this.$getNanos()))); }
+  "void setNanos(int)"(nanos) {
+    Object.assign(this, J.Timestamp.ofNanos(this.epochNanos + BigInt(nanos - this.$getNanos())));
+  }
   "void setTime(long)"(time) { [this.time, this.rest] = [Number(time), 0]; }
   "boolean equals(Object)"(other) { return other instanceof J.Timestamp && this.$compareTo(other) === 0; }
-  "String toString()"() { return written("yyyy-MM-dd HH:mm:ss.", this) + `${this.$getNanos()}`.padStart(9, "0").replace(/(?!^)0+$/, ""); }
+  "String toString()"() {
+    return written("yyyy-MM-dd HH:mm:ss.", this) + `${this.$getNanos()}`.padStart(9, "0").replace(/(?!^)0+$/, "");
+  }
 });

@@ -9,12 +9,17 @@ const LIMITS = { y: [1583, 9999], M: [1, 12], d: [1, 31], H: [0, 23], m: [0, 59]
 const masks = J.cached((key, pattern, locale) => {
   const { parts } = J.ask("dates.date_mask", [pattern, locale.name], "IllegalArgumentException");
   const letters = parts.map(([letter]) => letter).filter(Boolean);
-  const isPlain = parts.every(([letter, count]) => !letter || (LIMITS[letter] && { y: count > 2, M: count < 3 }[letter] !== false));
+  const isPlain = parts.every(
+    ([letter, count]) => !letter || (LIMITS[letter] && { y: count > 2, M: count < 3 }[letter] !== false),
+  );
   const source = parts.map(([letter, count], at) => {
     if (!letter) return count.replace(/[^\w\s]/g, "\\$&");
     return parts[at + 1]?.[0] || letter === "y" ? `(\\d{${count}})` : "(\\d{1,3})";
   });
-  const plain = isPlain && !parts.some(([letter, text]) => !letter && /^[\dE]/.test(text)) ? new RegExp(`^${source.join("")}$`) : null;
+  const plain =
+    isPlain && !parts.some(([letter, text]) => !letter && /^[\dE]/.test(text))
+      ? new RegExp(`^${source.join("")}$`)
+      : null;
   return { parts, letters, plain, facts: locale.facts, alone: letters.length === 1 };
 });
 
@@ -36,15 +41,22 @@ define("java.text.DateFormat", class extends J.Format {
   static "DateFormat getInstance()"() { return styled(3, 3); }
   static "DateFormat getDateInstance(int?, Locale?)"(style = 2, locale) { return styled(style, null, locale); }
   static "DateFormat getTimeInstance(int?, Locale?)"(style = 2, locale) { return styled(null, style, locale); }
-  static "DateFormat getDateTimeInstance(); DateFormat getDateTimeInstance(int, int, Locale?)"(date = 2, time = 2, locale) {
+  static "DateFormat getDateTimeInstance(); DateFormat getDateTimeInstance(int, int, Locale?)"(
+    date = 2,
+    time = 2,
+    locale,
+  ) {
     return styled(date, time, locale);
   }
   "String format(Date|Object)"(date) {
-    const time = date instanceof J.Date ? date.time : J.isInstance(J.present(date), J.Number) ? Number(date.$longValue()) : null;
+    const time =
+      date instanceof J.Date ? date.time : J.isInstance(J.present(date), J.Number) ? Number(date.$longValue()) : null;
     return this.write(time ?? fail("IllegalArgumentException", "Cannot format given Object as a Date"));
   }
   "Date parse(String)"(text) {
-    const time = this.readPlain(J.present(text)) ?? J.recall("dates.parse_date", [text, this.pattern, this.zone.id, this.locale.name, this.lenient]);
+    const time =
+      this.readPlain(J.present(text)) ??
+      J.recall("dates.parse_date", [text, this.pattern, this.zone.id, this.locale.name, this.lenient]);
     return new J.Date(time ?? fail("ParseException", `Unparseable date: "${text}"`));
   }
   "void setLenient(boolean)"(lenient) { this.lenient = lenient; }
@@ -78,26 +90,47 @@ define("java.text.SimpleDateFormat; new(String?, Locale?)", class extends J.Date
     const shownYear = (number, count) => (count === 2 ? number % 100 : number);
     const piece = (letter, count) => {
       switch (letter) {
-        case "y": return shownYear(year > 0 ? year : 1 - year, count);
-        case "Y": return shownYear(new J.Calendar(this.zone, this.locale, time).$getWeekYear(), count);
-        case "M": case "L":
-          return count < 3 ? month + 1 : facts[`${count < 4 ? "short_" : ""}${alone || letter === "L" ? "lone_" : ""}months`][month];
-        case "d": return day;
-        case "H": return hour;
-        case "k": return hour || 24;
-        case "K": return hour % 12;
-        case "h": return hour % 12 || 12;
-        case "m": return Math.floor(clock / 60000) % 60;
-        case "s": return Math.floor(clock / 1000) % 60;
-        case "S": return clock % 1000;
-        case "a": return facts.halves[Number(hour > 11)];
-        case "G": return facts.eras[Number(year > 0)];
-        case "E": return (count < 4 ? facts.short_weekdays : facts.weekdays)[weekday];
-        case "u": return weekday || 7;
-        case "z": return this.zone.nameAt(time, count > 3, this.locale);
-        case "Z": return J.TimeZone.offsetText(offset, "");
-        case "X": return offset ? J.TimeZone.offsetText(offset, count > 2 ? ":" : "").slice(0, count > 1 ? 6 : 3) : "Z";
-        default: return new J.Calendar(this.zone, this.locale, time).$get(BY_CALENDAR[letter]);
+        case "y":
+          return shownYear(year > 0 ? year : 1 - year, count);
+        case "Y":
+          return shownYear(new J.Calendar(this.zone, this.locale, time).$getWeekYear(), count);
+        case "M":
+        case "L":
+          return count < 3
+            ? month + 1
+            : facts[`${count < 4 ? "short_" : ""}${alone || letter === "L" ? "lone_" : ""}months`][month];
+        case "d":
+          return day;
+        case "H":
+          return hour;
+        case "k":
+          return hour || 24;
+        case "K":
+          return hour % 12;
+        case "h":
+          return hour % 12 || 12;
+        case "m":
+          return Math.floor(clock / 60000) % 60;
+        case "s":
+          return Math.floor(clock / 1000) % 60;
+        case "S":
+          return clock % 1000;
+        case "a":
+          return facts.halves[Number(hour > 11)];
+        case "G":
+          return facts.eras[Number(year > 0)];
+        case "E":
+          return (count < 4 ? facts.short_weekdays : facts.weekdays)[weekday];
+        case "u":
+          return weekday || 7;
+        case "z":
+          return this.zone.nameAt(time, count > 3, this.locale);
+        case "Z":
+          return J.TimeZone.offsetText(offset, "");
+        case "X":
+          return offset ? J.TimeZone.offsetText(offset, count > 2 ? ":" : "").slice(0, count > 1 ? 6 : 3) : "Z";
+        default:
+          return new J.Calendar(this.zone, this.locale, time).$get(BY_CALENDAR[letter]);
       }
     };
     let text = "";

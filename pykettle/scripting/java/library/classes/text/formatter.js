@@ -5,15 +5,32 @@ require("java/library/classes/text/number_format");
 const SPECIFIER = /%(?:(\d+)\$)?([-#+ 0,(<]*)(\d+)?(?:\.(\d+))?([tT]?[a-zA-Z%]|)/g;
 const HALF_UP = 4;
 const TIMES = {
-  ...{ H: "HH", I: "hh", k: "H", l: "h", M: "mm", S: "ss", L: "SSS", p: "a", z: "Z", Z: "z", B: "MMMM", b: "MMM", h: "MMM" },
+  ...{
+    H: "HH",
+    I: "hh",
+    k: "H",
+    l: "h",
+    M: "mm",
+    S: "ss",
+    L: "SSS",
+    p: "a",
+    z: "Z",
+    Z: "z",
+    B: "MMMM",
+    b: "MMM",
+    h: "MMM",
+  },
   ...{ A: "EEEE", a: "EEE", Y: "yyyy", y: "yy", j: "DDD", m: "MM", d: "dd", e: "d", R: "HH:mm", T: "HH:mm:ss" },
   ...{ r: "hh:mm:ss a", D: "MM/dd/yy", F: "yyyy-MM-dd", c: "EEE MMM dd HH:mm:ss z yyyy" },
 };
 const mismatch = (kind, value) => fail("IllegalFormatException", `${kind} != ${J.className(value)}`);
 
 function whole(kind, value) {
-  if (typeof value === "bigint" || value instanceof J.BigInteger) return [value.value ?? value, value.value === undefined ? 64 : 0];
-  return value instanceof J.Box && value.constructor.$SIZE ? [BigInt(value.value), value.constructor.$SIZE] : mismatch(kind, value);
+  if (typeof value === "bigint" || value instanceof J.BigInteger)
+    return [value.value ?? value, value.value === undefined ? 64 : 0];
+  return value instanceof J.Box && value.constructor.$SIZE
+    ? [BigInt(value.value), value.constructor.$SIZE]
+    : mismatch(kind, value);
 }
 
 function scientific(size, places) {
@@ -33,7 +50,10 @@ function digitsOf(kind, value, places) {
   const x = value instanceof J.Float ? value.value : value;
   if (typeof x !== "number" && !(x instanceof J.BigDecimal)) mismatch(kind, value);
   if (typeof x === "number" && !Number.isFinite(x)) return [x < 0, `${Math.abs(x)}`];
-  const [isNegative, size] = typeof x === "number" ? [x < 0 || Object.is(x, -0), J.BigDecimal.parse(`${Math.abs(x)}`)] : [x.unscaled < 0n, x.$abs()];
+  const [isNegative, size] =
+    typeof x === "number"
+      ? [x < 0 || Object.is(x, -0), J.BigDecimal.parse(`${Math.abs(x)}`)]
+      : [x.unscaled < 0n, x.$abs()];
   if (kind === "g") {
     const number = size.$round(new J.MathContext((places ||= 1)));
     const magnitude = number.$precision() - number.scale;
@@ -45,11 +65,16 @@ function digitsOf(kind, value, places) {
 function numberText(kind, value, flags, width, places, { facts }) {
   const [isNegative, plain] = digitsOf(kind, value, places);
   const [head, fraction] = plain.split(".");
-  const digits = (flags.includes(",") ? J.grouped(head, 3, facts.grouping) : head) + (fraction ? facts.decimal + fraction : "");
+  const digits =
+    (flags.includes(",") ? J.grouped(head, 3, facts.grouping) : head) + (fraction ? facts.decimal + fraction : "");
   const closing = isNegative && flags.includes("(") ? ")" : "";
   const sign = closing ? "(" : isNegative ? "-" : (/[+ ]/.exec(flags)?.[0] ?? "");
   const opening = sign + (flags.includes("#") ? ({ x: "0x", o: "0" }[kind] ?? "") : "");
-  return opening + digits.padStart(flags.includes("0") && /^[\da-f]/.test(plain) ? width - opening.length - closing.length : 0, "0") + closing;
+  return (
+    opening +
+    digits.padStart(flags.includes("0") && /^[\da-f]/.test(plain) ? width - opening.length - closing.length : 0, "0") +
+    closing
+  );
 }
 
 function timeText(letter, value, locale) {
@@ -76,12 +101,20 @@ define("pykettle.Formatter", class {
     let [next, last] = [0, -1];
     return format.replace(SPECIFIER, (specifier, position, flags, width = 0, places, conversion) => {
       if (conversion === "n") return J.System.$lineSeparator();
-      if (!/^([bBhHsScCdoxXeEfgG%]|[tT].)$/.test(conversion)) fail("IllegalFormatException", `Conversion = '${conversion || "%"}'`);
+      if (!/^([bBhHsScCdoxXeEfgG%]|[tT].)$/.test(conversion))
+        fail("IllegalFormatException", `Conversion = '${conversion || "%"}'`);
       let text = "%";
       if (conversion !== "%") {
         last = flags.includes("<") ? last : position ? position - 1 : next++;
         if (values[last] === undefined) fail("IllegalFormatException", `Format specifier '${specifier}'`);
-        text = converted(conversion, values[last], flags, Number(width), places && Number(places), locale ?? J.Locale.$getDefault());
+        text = converted(
+          conversion,
+          values[last],
+          flags,
+          Number(width),
+          places && Number(places),
+          locale ?? J.Locale.$getDefault(),
+        );
       }
       if (/^[A-Z]/.test(conversion)) text = text.toUpperCase();
       return flags.includes("-") ? text.padEnd(width) : text.padStart(width);
@@ -91,16 +124,23 @@ define("pykettle.Formatter", class {
 
 define("java.text.MessageFormat", class {
   static "String format(String, Object...)"(pattern, values) {
-    return pattern.replace(/''|'((?:[^']|'')*)'?|\{(\d+)(?:,\s*(\w+)\s*(?:,([^}]*))?)?\}/g, (text, quoted, position, kind, mask) => {
-      if (position === undefined) return quoted?.replaceAll("''", "'") ?? "'";
-      const value = values[position];
-      if (value === undefined) return `{${position}}`;
-      if (kind === "choice" || /^\s*(short|medium|long|full|currency)\s*$/.test(mask) || (value instanceof J.Date && kind && !mask)) {
-        host.refuse(`${text} in MessageFormat`);
-      }
-      if (value instanceof J.Date) return new J.SimpleDateFormat(mask).$format(value);
-      if (!J.isInstance(value, J.Number)) return J.text(value);
-      return new J.DecimalFormat({ integer: "#,##0", percent: "#,##0%" }[mask?.trim()] ?? mask).$format(value);
-    });
+    return pattern.replace(
+      /''|'((?:[^']|'')*)'?|\{(\d+)(?:,\s*(\w+)\s*(?:,([^}]*))?)?\}/g,
+      (text, quoted, position, kind, mask) => {
+        if (position === undefined) return quoted?.replaceAll("''", "'") ?? "'";
+        const value = values[position];
+        if (value === undefined) return `{${position}}`;
+        if (
+          kind === "choice" ||
+          /^\s*(short|medium|long|full|currency)\s*$/.test(mask) ||
+          (value instanceof J.Date && kind && !mask)
+        ) {
+          host.refuse(`${text} in MessageFormat`);
+        }
+        if (value instanceof J.Date) return new J.SimpleDateFormat(mask).$format(value);
+        if (!J.isInstance(value, J.Number)) return J.text(value);
+        return new J.DecimalFormat({ integer: "#,##0", percent: "#,##0%" }[mask?.trim()] ?? mask).$format(value);
+      },
+    );
   }
 });

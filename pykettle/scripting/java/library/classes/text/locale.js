@@ -39,7 +39,8 @@ define("java.util.Locale; new(String, String?, String?)", class {
 });
 
 // Digits in a locale's own script.
-J.localised = (text, zero) => (zero === "0" ? text : text.replace(/\d/g, (digit) => String.fromCharCode(zero.charCodeAt(0) + Number(digit))));
+J.localised = (text, zero) =>
+  zero === "0" ? text : text.replace(/\d/g, (digit) => String.fromCharCode(zero.charCodeAt(0) + Number(digit)));
 
 define("java.text.DateFormatSymbols; new(Locale?)", class {
   constructor(locale = J.Locale.$getDefault()) { this.facts = locale.facts; }
@@ -53,7 +54,9 @@ define("java.text.DateFormatSymbols; new(Locale?)", class {
 
 define("java.text.Normalizer", class {
   static "String normalize(CharSequence, Form)"(text, form) { return text.$toString().normalize(form.name); }
-  static "boolean isNormalized(CharSequence, Form)"(text, form) { return this.$normalize(text, form) === text.$toString(); }
+  static "boolean isNormalized(CharSequence, Form)"(text, form) {
+    return this.$normalize(text, form) === text.$toString();
+  }
 });
 
 define("java.text.Normalizer.Form", class extends J.Enum {

@@ -12,7 +12,11 @@ J.grouped = (digits, size, sign) => {
 // Java rounds a double's shortest digits, and looks at its exact value only where they end in a tie.
 function rounded(number, scale, mode, double) {
   if (number.scale <= scale) return number;
-  const isTie = double !== undefined && number.scale === scale + 1 && (mode.ordinal ?? mode) >= 4 && `${number.unscaled}`.endsWith("5");
+  const isTie =
+    double !== undefined &&
+    number.scale === scale + 1 &&
+    (mode.ordinal ?? mode) >= 4 &&
+    `${number.unscaled}`.endsWith("5");
   return (isTie ? new J.BigDecimal(double) : number).$setScale(scale, mode);
 }
 
@@ -30,12 +34,19 @@ define("java.text.DecimalFormatSymbols; new(Locale?)", class {
   "void setCurrencySymbol(String)"(sign) { this.currency = sign; }
 });
 
-const inLocale = (locale = J.Locale.$getDefault(), mask = locale.facts.number_mask) => new J.DecimalFormat(mask, new J.DecimalFormatSymbols(locale));
+const inLocale = (locale = J.Locale.$getDefault(), mask = locale.facts.number_mask) =>
+  new J.DecimalFormat(mask, new J.DecimalFormatSymbols(locale));
 
 define("java.text.NumberFormat", class extends J.Format {
-  static "NumberFormat getInstance(Locale?); NumberFormat getNumberInstance(Locale?)"(locale) { return inLocale(locale); }
-  static "NumberFormat getIntegerInstance(Locale?)"(locale) { return Object.assign(inLocale(locale, "#,##0"), { wholeOnly: true }); }
-  static "NumberFormat getPercentInstance(Locale?)"(locale) { return inLocale(locale, /^(fr|sv)/.test(locale?.name ?? host.conventions.locale) ? "#,##0 %" : "#,##0%"); }
+  static "NumberFormat getInstance(Locale?); NumberFormat getNumberInstance(Locale?)"(locale) {
+    return inLocale(locale);
+  }
+  static "NumberFormat getIntegerInstance(Locale?)"(locale) {
+    return Object.assign(inLocale(locale, "#,##0"), { wholeOnly: true });
+  }
+  static "NumberFormat getPercentInstance(Locale?)"(locale) {
+    return inLocale(locale, /^(fr|sv)/.test(locale?.name ?? host.conventions.locale) ? "#,##0 %" : "#,##0%");
+  }
   // The parsed mask is shared, so a change makes a copy.
   change(changes) { this.mask = { ...this.mask, ...changes }; }
   "String format(double|long|Object)"(value) {
@@ -43,18 +54,37 @@ define("java.text.NumberFormat", class extends J.Format {
     else if (!J.isInstance(value, J.Number)) fail("IllegalArgumentException", "Cannot format given Object as a Number");
     const { mask } = this;
     if (value instanceof J.BigDecimal) {
-      return this.signed(value.unscaled < 0n, this.digits(mask.multiplier === 1 ? value.$abs() : value.$abs().$multiply(new J.BigDecimal(mask.multiplier))));
+      return this.signed(
+        value.unscaled < 0n,
+        this.digits(mask.multiplier === 1 ? value.$abs() : value.$abs().$multiply(new J.BigDecimal(mask.multiplier))),
+      );
     }
     const x = value.$doubleValue();
     const size = Math.abs(x) * mask.multiplier;
     if (x !== x) return mask.nan;
-    return this.signed(x < 0 || Object.is(x, -0), size === Infinity ? mask.infinity : this.digits(J.BigDecimal.parse(`${size}`), size, x < 0));
+    return this.signed(
+      x < 0 || Object.is(x, -0),
+      size === Infinity ? mask.infinity : this.digits(J.BigDecimal.parse(`${size}`), size, x < 0),
+    );
   }
   "Number parse(String)"(text) {
     const { pattern, symbols, mask } = this;
-    const isPlain = mask.decimal === "." && mask.multiplier === 1 && `${mask.positive}${mask.negative}` === ",-," && /^-?\d+(\.\d+)?$/.test(text);
+    const isPlain =
+      mask.decimal === "." &&
+      mask.multiplier === 1 &&
+      `${mask.positive}${mask.negative}` === ",-," &&
+      /^-?\d+(\.\d+)?$/.test(text);
     const given = this.wholeOnly ? text.split(mask.decimal)[0] : text;
-    const digits = isPlain ? given : J.ask("text.parse_number", [J.present(given), pattern, mask.decimal, mask.grouping, symbols.currency, symbols.locale.name]);
+    const digits = isPlain
+      ? given
+      : J.ask("text.parse_number", [
+          J.present(given),
+          pattern,
+          mask.decimal,
+          mask.grouping,
+          symbols.currency,
+          symbols.locale.name,
+        ]);
     if (digits === null) fail("ParseException", `Unparseable number: "${text}"`);
     if (!/\d$/.test(digits) || (/^-[0.]*$/.test(digits) && !this.exact)) return Number(digits);
     const number = J.BigDecimal.parse(digits);
@@ -62,10 +92,18 @@ define("java.text.NumberFormat", class extends J.Format {
     const whole = number.$longValue();
     return number.$compareTo(new J.BigDecimal(whole)) === 0 ? whole : number.$doubleValue();
   }
-  "void setMaximumFractionDigits(int)"(most) { this.change({ max_fraction: most, min_fraction: Math.min(most, this.mask.min_fraction) }); }
-  "void setMinimumFractionDigits(int)"(least) { this.change({ min_fraction: least, max_fraction: Math.max(least, this.mask.max_fraction) }); }
-  "void setMaximumIntegerDigits(int)"(most) { this.change({ max_whole: (this.mostWhole = most), min_whole: Math.min(most, this.mask.min_whole) }); }
-  "void setMinimumIntegerDigits(int)"(least) { this.change({ min_whole: least, max_whole: Math.max(least, this.mask.max_whole) }); }
+  "void setMaximumFractionDigits(int)"(most) {
+    this.change({ max_fraction: most, min_fraction: Math.min(most, this.mask.min_fraction) });
+  }
+  "void setMinimumFractionDigits(int)"(least) {
+    this.change({ min_fraction: least, max_fraction: Math.max(least, this.mask.max_fraction) });
+  }
+  "void setMaximumIntegerDigits(int)"(most) {
+    this.change({ max_whole: (this.mostWhole = most), min_whole: Math.min(most, this.mask.min_whole) });
+  }
+  "void setMinimumIntegerDigits(int)"(least) {
+    this.change({ min_whole: least, max_whole: Math.max(least, this.mask.max_whole) });
+  }
   "int getMaximumFractionDigits()"() { return this.mask.max_fraction; }
   "int getMinimumFractionDigits()"() { return this.mask.min_fraction; }
   "void setGroupingUsed(boolean)"(used) { this.ungrouped = !used; }
@@ -81,7 +119,11 @@ define("java.text.DecimalFormat; new(String?, DecimalFormatSymbols?)", class ext
   "void applyPattern(String)"(pattern) {
     const { decimal, grouping, currency, locale } = this.symbols;
     this.pattern = J.present(pattern);
-    this.mask = J.recall("text.number_mask", [pattern, decimal, grouping, currency, locale.name], "IllegalArgumentException");
+    this.mask = J.recall(
+      "text.number_mask",
+      [pattern, decimal, grouping, currency, locale.name],
+      "IllegalArgumentException",
+    );
   }
   "String toPattern()"() { return this.pattern; }
   "DecimalFormatSymbols getDecimalFormatSymbols()"() { return this.symbols.$clone(); }
@@ -108,16 +150,26 @@ define("java.text.DecimalFormat; new(String?, DecimalFormatSymbols?)", class ext
     size = rounded(size, size.scale - size.$precision() + mask.max_whole + mask.max_fraction, mode, double);
     const magnitude = size.$precision() - size.scale;
     const inSteps = mask.max_whole > 1 && mask.max_whole > mask.min_whole;
-    const exponent = !size.unscaled ? 0 : inSteps ? Math.floor((magnitude - 1) / mask.max_whole) * mask.max_whole : magnitude - mask.min_whole;
+    const exponent = !size.unscaled
+      ? 0
+      : inSteps
+        ? Math.floor((magnitude - 1) / mask.max_whole) * mask.max_whole
+        : magnitude - mask.min_whole;
     const mantissa = this.plain(size.$scaleByPowerOfTen(-exponent), inSteps ? 1 : mask.min_whole);
     return `${mantissa}E${exponent < 0 ? mask.minus : ""}${J.localised(`${Math.abs(exponent)}`.padStart(mask.exponent_digits, "0"), mask.zero)}`;
   }
   plain(size, leastWhole) {
     const { mask } = this;
     let [whole, fraction = ""] = size.$toPlainString().split(".");
-    whole = (whole === "0" ? "" : whole.slice(Math.max(whole.length - (this.mostWhole ?? Infinity), 0))).padStart(leastWhole, "0");
+    whole = (whole === "0" ? "" : whole.slice(Math.max(whole.length - (this.mostWhole ?? Infinity), 0))).padStart(
+      leastWhole,
+      "0",
+    );
     fraction = J.trimmed(fraction, (unit) => unit === 48, false).padEnd(mask.min_fraction, "0");
     if (mask.group_size && !this.ungrouped) whole = J.grouped(whole, mask.group_size, mask.grouping);
-    return J.localised((whole || (fraction ? "" : "0")) + (fraction || mask.always_point ? mask.decimal : "") + fraction, mask.zero);
+    return J.localised(
+      (whole || (fraction ? "" : "0")) + (fraction || mask.always_point ? mask.decimal : "") + fraction,
+      mask.zero,
+    );
   }
 });

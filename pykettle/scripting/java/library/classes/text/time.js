@@ -2,7 +2,15 @@
 const { J, define, fail } = require("java/library/core");
 
 const [MILLI, SECOND, DAY] = [1000000n, 1000000000n, 86400000000000n];
-const NANOS = { NANOS: 1n, MILLIS: MILLI, SECONDS: SECOND, MINUTES: 60n * SECOND, HOURS: 3600n * SECOND, DAYS: DAY, WEEKS: 7n * DAY };
+const NANOS = {
+  NANOS: 1n,
+  MILLIS: MILLI,
+  SECONDS: SECOND,
+  MINUTES: 60n * SECOND,
+  HOURS: 3600n * SECOND,
+  DAYS: DAY,
+  WEEKS: 7n * DAY,
+};
 const MONTHS = { MONTHS: 1n, YEARS: 12n };
 const WEEKDAYS = ["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"];
 const floorDiv = (a, b) => (a - (((a % b) + b) % b)) / b;
@@ -14,7 +22,10 @@ const unit = (name) => J.ChronoUnit[`$${name}`];
 function nanosOf(year, month, day, hour = 0, minute = 0, second = 0, nano = 0) {
   const isDay = month >= 1 && month <= 12 && day >= 1 && daysTo(year, month, day) < daysTo(year, month + 1, 1);
   if (!isDay || Math.min(hour, minute, second) < 0 || hour > 23 || minute > 59 || second > 59) {
-    fail("DateTimeException", `Invalid date or time: ${year}-${pad(month)}-${pad(day)}T${pad(hour)}:${pad(minute)}:${pad(second)}`);
+    fail(
+      "DateTimeException",
+      `Invalid date or time: ${year}-${pad(month)}-${pad(day)}T${pad(hour)}:${pad(minute)}:${pad(second)}`,
+    );
   }
   return daysTo(year, month, day) * DAY + BigInt(hour * 3600 + minute * 60 + second) * SECOND + BigInt(nano);
 }
@@ -25,7 +36,9 @@ define("java.time.ZoneId = java.time.ZoneOffset", class {
   static "ZoneId systemDefault()"() { return J.TimeZone.$getDefault().$toZoneId(); }
   static "ZoneId of(String)"(id) {
     const zone = J.TimeZone.$getTimeZone(id === "Z" ? "UTC" : id.replace(/^(UTC)?(?=[+-])/, "GMT"));
-    return zone.id === "GMT" && id !== "GMT" ? fail("DateTimeException", `Unknown time-zone ID: ${id}`) : new J.ZoneId(zone, id);
+    return zone.id === "GMT" && id !== "GMT"
+      ? fail("DateTimeException", `Unknown time-zone ID: ${id}`)
+      : new J.ZoneId(zone, id);
   }
   static "ZoneId ofHours(int)"(hours) { return this.$of(hours ? J.TimeZone.offsetText(hours * 3600000, ":") : "Z"); }
   "String getId(); String toString()"() { return this.id; }
@@ -42,7 +55,8 @@ define("java.time.temporal.ChronoUnit", class extends J.Enum {
   static "ChronoUnit DAYS; ChronoUnit WEEKS; ChronoUnit MONTHS; ChronoUnit YEARS" = null;
   "long between(Temporal, Temporal)"(from, to) {
     if (NANOS[this.name]) return (to.instant - from.instant) / NANOS[this.name];
-    const place = (moment) => BigInt(moment.civil[0] * 12 + moment.civil[1]) * 32n * DAY + BigInt(moment.civil[2]) * DAY + moment.clock;
+    const place = (moment) =>
+      BigInt(moment.civil[0] * 12 + moment.civil[1]) * 32n * DAY + BigInt(moment.civil[2]) * DAY + moment.clock;
     return (place(to) - place(from)) / (32n * DAY) / MONTHS[this.name];
   }
 }).list(...Object.keys({ ...NANOS, ...MONTHS }));
@@ -68,7 +82,10 @@ define("java.time.temporal.Temporal = java.time.temporal.TemporalAccessor implem
   get dayText() { return `${pad(this.civil[0], 4)}-${pad(this.civil[1] + 1)}-${pad(this.civil[2])}`; }
   get timeText() {
     const [seconds, fraction] = [Number(this.clock / SECOND), pad(this.clock % SECOND, 9).replace(/(000)+$/, "")];
-    return [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60].map((part) => pad(part)).join(":") + (fraction && `.${fraction}`);
+    return (
+      [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60].map((part) => pad(part)).join(":") +
+      (fraction && `.${fraction}`)
+    );
   }
   "This plus(long, ChronoUnit)"(amount, { name }) {
     if (NANOS[name]) return this.at(this.nanos + amount * NANOS[name]);
@@ -84,14 +101,18 @@ define("java.time.temporal.Temporal = java.time.temporal.TemporalAccessor implem
   "int compareTo(Object)"(other) { return J.order(this.instant, other.instant); }
   "boolean isBefore(Temporal)"(other) { return this.instant < other.instant; }
   "boolean isAfter(Temporal)"(other) { return this.instant > other.instant; }
-  "boolean isEqual(Temporal); boolean equals(Object)"(other) { return other?.constructor === this.constructor && this.instant === other.instant; }
+  "boolean isEqual(Temporal); boolean equals(Object)"(other) {
+    return other?.constructor === this.constructor && this.instant === other.instant;
+  }
   "int hashCode()"() { return BigInt.asIntN(64, this.instant).$hashCode(); }
 });
 
 define("java.time.Instant", class extends J.Temporal {
   static "Instant now(); Instant ofEpochMilli(long)"(millis = BigInt(host.now())) { return new this(millis * MILLI); }
   static "Instant ofEpochSecond(long)"(seconds) { return new this(seconds * SECOND); }
-  static "Instant parse(CharSequence)"(text) { return new this(J.LocalDateTime.$parse(text.$toString().replace(/Z$/, "")).nanos); }
+  static "Instant parse(CharSequence)"(text) {
+    return new this(J.LocalDateTime.$parse(text.$toString().replace(/Z$/, "")).nanos);
+  }
   "long toEpochMilli()"() { return floorDiv(this.nanos, MILLI); }
   "long getEpochSecond()"() { return floorDiv(this.nanos, SECOND); }
   "Instant plusMillis(long)"(millis) { return this.at(this.nanos + millis * MILLI); }
@@ -124,11 +145,17 @@ define("java.time.LocalDate", class extends J.Dated {
   static "LocalDate of(int, int, int)"(...fields) { return new this(nanosOf(...fields)); }
   static "LocalDate ofEpochDay(long)"(days) { return new this(days * DAY); }
   static "LocalDate parse(CharSequence, DateTimeFormatter?)" = super.read;
-  "int lengthOfMonth()"() { return Number(daysTo(this.civil[0], this.civil[1] + 2, 1) - daysTo(this.civil[0], this.civil[1] + 1, 1)); }
+  "int lengthOfMonth()"() {
+    return Number(daysTo(this.civil[0], this.civil[1] + 2, 1) - daysTo(this.civil[0], this.civil[1] + 1, 1));
+  }
   "boolean isLeapYear()"() { return daysTo(this.civil[0], 3, 1) - daysTo(this.civil[0], 2, 1) === 29n; }
   "long toEpochDay()"() { return this.days; }
-  "LocalDateTime atStartOfDay(); ZonedDateTime atStartOfDay(ZoneId)"(zoneId) { return zoneId ? this.$atTime(0, 0).$atZone(zoneId) : this.$atTime(0, 0); }
-  "LocalDateTime atTime(int, int, int?)"(...time) { return new J.LocalDateTime(this.nanos + nanosOf(1970, 1, 1, ...time)); }
+  "LocalDateTime atStartOfDay(); ZonedDateTime atStartOfDay(ZoneId)"(zoneId) {
+    return zoneId ? this.$atTime(0, 0).$atZone(zoneId) : this.$atTime(0, 0);
+  }
+  "LocalDateTime atTime(int, int, int?)"(...time) {
+    return new J.LocalDateTime(this.nanos + nanosOf(1970, 1, 1, ...time));
+  }
   "String toString()"() { return this.dayText; }
 });
 
@@ -148,7 +175,9 @@ define("pykettle.Timed", class extends J.Dated {
 define("java.time.LocalDateTime", class extends J.Timed {
   static "LocalDateTime now(ZoneId?)"(zoneId) { return J.ZonedDateTime.$now(zoneId).$toLocalDateTime(); }
   static "LocalDateTime of(int, int, int, int, int, int?, int?)"(...fields) { return new this(nanosOf(...fields)); }
-  static "LocalDateTime ofInstant(Instant, ZoneId)"(instant, zoneId) { return instant.$atZone(zoneId).$toLocalDateTime(); }
+  static "LocalDateTime ofInstant(Instant, ZoneId)"(instant, zoneId) {
+    return instant.$atZone(zoneId).$toLocalDateTime();
+  }
   static "LocalDateTime parse(CharSequence, DateTimeFormatter?)" = super.read;
   // Unlike Calendar, java.time takes a repeated time as before the change.
   "ZonedDateTime atZone(ZoneId)"(zoneId) {
@@ -162,10 +191,16 @@ define("java.time.LocalDateTime", class extends J.Timed {
 });
 
 define("java.time.ZonedDateTime", class extends J.Timed {
-  constructor(utc, zoneId) { Object.assign(super(utc + BigInt(zoneId.zone.offsetAt(millisOf(utc))) * MILLI), { utc, zoneId }); }
+  constructor(utc, zoneId) {
+    Object.assign(super(utc + BigInt(zoneId.zone.offsetAt(millisOf(utc))) * MILLI), { utc, zoneId });
+  }
   at(nanos) { return new J.LocalDateTime(nanos).$atZone(this.zoneId); }
   get instant() { return this.utc; }
-  $plus(amount, size) { return NANOS[size.name] < DAY ? this.$toInstant().$plus(amount, size).$atZone(this.zoneId) : super.$plus(amount, size); }
+  $plus(amount, size) {
+    return NANOS[size.name] < DAY
+      ? this.$toInstant().$plus(amount, size).$atZone(this.zoneId)
+      : super.$plus(amount, size);
+  }
   static "ZonedDateTime now(ZoneId?)"(zoneId = J.ZoneId.$systemDefault()) { return J.Instant.$now().$atZone(zoneId); }
   static "ZonedDateTime ofInstant(Instant, ZoneId)"(instant, zoneId) { return instant.$atZone(zoneId); }
   "Instant toInstant()"() { return new J.Instant(this.utc); }
@@ -185,15 +220,24 @@ const ISO = /^(\d{4})-(\d\d)-(\d\d)(?:T(\d\d):(\d\d)(?::(\d\d)(?:\.(\d{1,9}))?)?
 define("java.time.format.DateTimeFormatter", class {
   constructor(pattern, locale) {
     const letters = pattern?.replace(/'[^']*'/g, "") ?? "";
-    if (/[^\WyuMdHhmsaEDSXZz\d_]|[[\]]|(?<!S)(S{1,2}|S{4,})(?!S)/.test(letters)) host.refuse(`the pattern ${pattern} in DateTimeFormatter`);
-    this.mask = pattern && new J.SimpleDateFormat(pattern.replace(/'[^']*'|u/g, (text) => (text === "u" ? "y" : text)), locale);
+    if (/[^\WyuMdHhmsaEDSXZz\d_]|[[\]]|(?<!S)(S{1,2}|S{4,})(?!S)/.test(letters))
+      host.refuse(`the pattern ${pattern} in DateTimeFormatter`);
+    this.mask =
+      pattern &&
+      new J.SimpleDateFormat(
+        pattern.replace(/'[^']*'|u/g, (text) => (text === "u" ? "y" : text)),
+        locale,
+      );
     this.mask?.$setLenient(false);
   }
   read(text) {
     try {
       if (!this.mask) {
         const [, ...fields] = ISO.exec(text) ?? fail("ParseException");
-        return nanosOf(...fields.slice(0, 6).map((digits) => Number(digits ?? 0)), Number((fields[6] ?? "").padEnd(9, "0")));
+        return nanosOf(
+          ...fields.slice(0, 6).map((digits) => Number(digits ?? 0)),
+          Number((fields[6] ?? "").padEnd(9, "0")),
+        );
       }
       this.mask.$setTimeZone(J.ZoneId.$UTC.zone);
       const date = this.mask.$parse(text);
@@ -202,13 +246,16 @@ define("java.time.format.DateTimeFormatter", class {
       throw new J.DateTimeParseException(`Text '${text}' could not be parsed`, J.Throwable.caught(error));
     }
   }
-  static "DateTimeFormatter ofPattern(String, Locale?)"(pattern, locale) { return new this(J.present(pattern), locale); }
+  static "DateTimeFormatter ofPattern(String, Locale?)"(pattern, locale) {
+    return new this(J.present(pattern), locale);
+  }
   static get "DateTimeFormatter ISO_DATE; DateTimeFormatter ISO_LOCAL_DATE"() { return new this("yyyy-MM-dd"); }
   static get "DateTimeFormatter BASIC_ISO_DATE"() { return new this("yyyyMMdd"); }
   static get "DateTimeFormatter ISO_LOCAL_DATE_TIME"() { return new this(null); }
   "DateTimeFormatter withZone(ZoneId)"(zoneId) { return Object.assign(this.$clone(), { zoneId }); }
   "String format(Temporal)"(moment) {
-    if (this.zoneId && (moment.zoneId || moment instanceof J.Instant)) moment = new J.ZonedDateTime(moment.instant, this.zoneId);
+    if (this.zoneId && (moment.zoneId || moment instanceof J.Instant))
+      moment = new J.ZonedDateTime(moment.instant, this.zoneId);
     if (!this.mask) return `${moment.dayText}T${moment.timeText.replace(/(\.\d*?)0+$/, "$1")}`;
     this.mask.$setTimeZone((moment.zoneId ?? J.ZoneId.$UTC).zone);
     return this.mask.write(millisOf(moment.instant));

@@ -10,7 +10,8 @@ define("java.util.TimeZone = java.util.SimpleTimeZone", class {
   // [start, offset, summer time] of the period that an instant lies in.
   period(time) {
     const span = Math.floor(time / SPAN);
-    if (!this.spans.has(span)) this.spans.set(span, J.ask("dates.periods", [this.id, span * SPAN, (span + 1) * SPAN - 1]));
+    if (!this.spans.has(span))
+      this.spans.set(span, J.ask("dates.periods", [this.id, span * SPAN, (span + 1) * SPAN - 1]));
     const periods = this.spans.get(span);
     let at = periods.length - 1;
     while (at && periods[at][0] > time) at--;
@@ -27,7 +28,10 @@ define("java.util.TimeZone = java.util.SimpleTimeZone", class {
   nameAt(time, long, locale) { return this.$getDisplayName(this.savingAt(time) > 0, Number(long), locale); }
   static offsetText(offset, separator) {
     const minutes = Math.trunc(Math.abs(offset) / 60000);
-    return (offset <= -60000 ? "-" : "+") + [Math.trunc(minutes / 60), minutes % 60].map((part) => `${part}`.padStart(2, "0")).join(separator);
+    return (
+      (offset <= -60000 ? "-" : "+") +
+      [Math.trunc(minutes / 60), minutes % 60].map((part) => `${part}`.padStart(2, "0")).join(separator)
+    );
   }
   static "int SHORT" = 0;
   static "int LONG" = 1;
@@ -40,7 +44,11 @@ define("java.util.TimeZone = java.util.SimpleTimeZone", class {
   "int getDSTSavings()"() { return this.saving; }
   "boolean useDaylightTime()"() { return this.saving > 0; }
   "boolean inDaylightTime(Date)"(date) { return this.savingAt(date.time) > 0; }
-  "String getDisplayName(); String getDisplayName(boolean, int, Locale?)"(summer = false, long = 1, locale = J.Locale.$getDefault()) {
+  "String getDisplayName(); String getDisplayName(boolean, int, Locale?)"(
+    summer = false,
+    long = 1,
+    locale = J.Locale.$getDefault(),
+  ) {
     const names = J.recall("dates.names_of_zone", [this.id, locale.name, long === 1]);
     return names[Number(summer)] ?? `GMT${J.TimeZone.offsetText(this.standard + summer * this.saving, ":")}`;
   }

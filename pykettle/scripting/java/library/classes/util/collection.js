@@ -11,7 +11,9 @@ define("interface java.util.Iterator = java.util.Enumeration", class {
 
 // Walks over `items`, and fails as Java's iterators do if their owner changes meanwhile.
 define("pykettle.Cursor implements Iterator", class {
-  constructor(owner, items, removeAt) { Object.assign(this, { owner, items, removeAt, at: 0, changes: owner.changes }); }
+  constructor(owner, items, removeAt) {
+    Object.assign(this, { owner, items, removeAt, at: 0, changes: owner.changes });
+  }
   "boolean hasNext()"() { return this.at !== this.items.length; }
   "Object next()"() {
     if (this.changes !== this.owner.changes) fail("ConcurrentModificationException");
@@ -36,12 +38,16 @@ define("interface java.util.Collection implements Iterable", class {
   "boolean add(Object)"() { fail("UnsupportedOperationException"); }
   "boolean addAll(Collection)"(other) { return [...other.items()].map((item) => this.$add(item)).includes(true); }
   "boolean remove(Object)"(value) {
-    for (const items = this.$iterator(); items.$hasNext(); ) if (J.equal(value, items.$next())) return items.$remove(), true;
+    for (const items = this.$iterator(); items.$hasNext();)
+      if (J.equal(value, items.$next())) {
+        items.$remove();
+        return true;
+      }
     return false;
   }
   drop(isUnwanted) {
     const before = this.$size();
-    for (const items = this.$iterator(); items.$hasNext(); ) if (isUnwanted(items.$next())) items.$remove();
+    for (const items = this.$iterator(); items.$hasNext();) if (isUnwanted(items.$next())) items.$remove();
     return this.$size() < before;
   }
   "boolean removeIf(Predicate)"(test) { return this.drop((item) => test.$test(item)); }
@@ -63,10 +69,14 @@ define("interface java.util.Comparator", class {
   static function(comparator) { return comparator ? (a, b) => comparator.$compare(a, b) : (a, b) => a.$compareTo(b); }
   static "Comparator naturalOrder()"() { return J.Comparator.of((a, b) => a.$compareTo(b)); }
   static "Comparator reverseOrder()"() { return J.Comparator.of((a, b) => b.$compareTo(a)); }
-  static "Comparator comparing(Function)"(key) { return J.Comparator.of((a, b) => key.$apply(a).$compareTo(key.$apply(b))); }
+  static "Comparator comparing(Function)"(key) {
+    return J.Comparator.of((a, b) => key.$apply(a).$compareTo(key.$apply(b)));
+  }
   "int compare(Object, Object)"() {}
   "Comparator reversed()"() { return J.Comparator.of((a, b) => this.$compare(b, a)); }
-  "Comparator thenComparing(Comparator)"(next) { return J.Comparator.of((a, b) => this.$compare(a, b) || next.$compare(a, b)); }
+  "Comparator thenComparing(Comparator)"(next) {
+    return J.Comparator.of((a, b) => this.$compare(a, b) || next.$compare(a, b));
+  }
 });
 
 // The position of `key` among sorted things, or the complement of the one that it would have.

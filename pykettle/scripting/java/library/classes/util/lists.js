@@ -19,7 +19,10 @@ define("interface java.util.Queue implements Collection", class {
   "Object peek()"() { return this.$isEmpty() ? null : this.items()[0]; }
   "Object poll()"() { return this.$isEmpty() ? null : this.$remove$at(0); }
   "Object element()"() { return this.$isEmpty() ? fail("NoSuchElementException") : this.$peek(); }
-  "Object remove$first()"() { return this.$element(), this.$poll(); }
+  "Object remove$first()"() {
+    this.$element();
+    return this.$poll();
+  }
 });
 
 define("interface java.util.Deque implements Queue", class {
@@ -32,8 +35,14 @@ define("interface java.util.Deque implements Queue", class {
   "Object removeFirst(); Object pop()"() { return this.$remove$first(); }
   "Object peekLast()"() { return this.items().at(-1) ?? null; }
   "Object pollLast()"() { return this.$isEmpty() ? null : this.$remove$at(this.$size() - 1); }
-  "Object getLast()"() { return this.$element(), this.$peekLast(); }
-  "Object removeLast()"() { return this.$element(), this.$pollLast(); }
+  "Object getLast()"() {
+    this.$element();
+    return this.$peekLast();
+  }
+  "Object removeLast()"() {
+    this.$element();
+    return this.$pollLast();
+  }
 });
 
 define("java.util.ArrayList = java.util.concurrent.CopyOnWriteArrayList implements List; new(Collection|int?)", class {
@@ -44,7 +53,9 @@ define("java.util.ArrayList = java.util.concurrent.CopyOnWriteArrayList implemen
   static over(array) { return Object.assign(new this(), { array }); }
   items() { return this.array; }
   checked(at, size = this.array.length) {
-    return at >= 0 && at < size ? at : fail("IndexOutOfBoundsException", `Index ${at} out of bounds for length ${this.array.length}`);
+    return at >= 0 && at < size
+      ? at
+      : fail("IndexOutOfBoundsException", `Index ${at} out of bounds for length ${this.array.length}`);
   }
   // Every change of size goes through here.
   splice(at, count, ...items) {
@@ -71,11 +82,17 @@ define("java.util.ArrayList = java.util.concurrent.CopyOnWriteArrayList implemen
   "Object remove$at(int)"(at) { return this.splice(this.checked(at), 1)[0]; }
   "void clear()"() { this.splice(0, this.array.length); }
   "Iterator iterator()"() { return new J.Cursor(this, this.array, (at) => this.$remove$at(at)); }
-  "List subList(int, int)"(from, to) { return new J.SubList(this, this.checked(from, to + 1), this.checked(to, this.array.length + 1)); }
+  "List subList(int, int)"(from, to) {
+    return new J.SubList(this, this.checked(from, to + 1), this.checked(to, this.array.length + 1));
+  }
   "void ensureCapacity(int); void trimToSize()"() {}
   "Object clone()"() { return this.constructor.over([...this.array]); }
   "boolean equals(Object)"(other) {
-    return J.isInstance(other, J.List) && other.$size() === this.$size() && this.array.every((item, at) => J.equal(item, other.$get(at)));
+    return (
+      J.isInstance(other, J.List) &&
+      other.$size() === this.$size() &&
+      this.array.every((item, at) => J.equal(item, other.$get(at)))
+    );
   }
   "int hashCode()"() { return this.array.reduce((hash, item) => (Math.imul(hash, 31) + J.hash(item)) | 0, 1); }
   "String toString()"() { return J.listed(this.array); }
@@ -88,8 +105,13 @@ define("pykettle.SubList", class extends J.ArrayList {
     this.whole.splice(this.from + at, count, ...items);
     return super.splice(at, count, ...items);
   }
-  $set(at, item) { return super.$set(at, item), this.whole.$set(this.from + at, item); }
-  $sort(comparator) { this.array.toSorted(J.Comparator.function(comparator)).forEach((item, at) => this.$set(at, item)); }
+  $set(at, item) {
+    super.$set(at, item);
+    return this.whole.$set(this.from + at, item);
+  }
+  $sort(comparator) {
+    this.array.toSorted(J.Comparator.function(comparator)).forEach((item, at) => this.$set(at, item));
+  }
 });
 
 // What Arrays.asList gives.
@@ -100,7 +122,9 @@ define("pykettle.FixedList", class extends J.ArrayList {
 define("java.util.LinkedList = java.util.ArrayDeque = java.util.concurrent.ConcurrentLinkedQueue implements Deque", class extends J.ArrayList {});
 
 define("java.util.PriorityQueue implements Queue; new(Comparator|int?); new(int, Comparator)", class extends J.ArrayList {
-  constructor(...given) { Object.assign(super(), { order: J.Comparator.function(given.find((each) => typeof each === "object")) }); }
+  constructor(...given) {
+    Object.assign(super(), { order: J.Comparator.function(given.find((each) => typeof each === "object")) });
+  }
   $add(item) { return super.$add(~J.search(this.array.length, (at) => this.order(this.array[at], item) || -1), item); }
 });
 
@@ -116,8 +140,14 @@ define("java.util.Vector", class extends J.ArrayList {
 });
 
 define("java.util.Stack", class extends J.Vector {
-  "Object push(Object)"(item) { return this.$add(item), item; }
+  "Object push(Object)"(item) {
+    this.$add(item);
+    return item;
+  }
   "Object peek()"() { return this.$isEmpty() ? fail("EmptyStackException") : this.$lastElement(); }
-  "Object pop()"() { return this.$peek(), this.$remove$at(this.$size() - 1); }
+  "Object pop()"() {
+    this.$peek();
+    return this.$remove$at(this.$size() - 1);
+  }
   "boolean empty()"() { return this.$isEmpty(); }
 });

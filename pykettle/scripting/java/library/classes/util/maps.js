@@ -7,7 +7,9 @@ define("interface java.util.Map.Entry = java.util.AbstractMap.SimpleEntry; new(O
   "Object getKey()"() { return this.key; }
   "Object getValue()"() { return this.value; }
   "Object setValue(Object)"(value) { return ([value, this.value] = [this.value, value])[0]; }
-  "boolean equals(Object)"(other) { return other instanceof J.Entry && J.equal(this.key, other.key) && J.equal(this.value, other.value); }
+  "boolean equals(Object)"(other) {
+    return other instanceof J.Entry && J.equal(this.key, other.key) && J.equal(this.value, other.value);
+  }
   "int hashCode()"() { return J.hash(this.key) ^ J.hash(this.value); }
   "String toString()"() { return `${J.text(this.key)}=${J.text(this.value)}`; }
 });
@@ -61,13 +63,21 @@ define("java.util.HashMap = java.util.concurrent.ConcurrentHashMap; new(Map|int?
   byKey = new Map();
   byHash = new Map(); // the entries whose keys are objects, since equal ones need not be the same
   constructor(start = 16, load = 0.75) {
-    Object.assign(super(), { load, buckets: powerOfTwo(typeof start === "number" ? start : Math.floor(start.$size() / load + 1)) });
+    Object.assign(super(), {
+      load,
+      buckets: powerOfTwo(typeof start === "number" ? start : Math.floor(start.$size() / load + 1)),
+    });
     if (typeof start !== "number") this.$putAll(start);
   }
-  find(key) { return isObject(key) ? this.byHash.get(key.$hashCode())?.find((entry) => key.$equals(entry.key)) : this.byKey.get(key); }
+  find(key) {
+    return isObject(key)
+      ? this.byHash.get(key.$hashCode())?.find((entry) => key.$equals(entry.key))
+      : this.byKey.get(key);
+  }
   insert(entry) {
     this.byKey.set(entry.key, entry);
-    if (isObject(entry.key)) this.byHash.set(entry.key.$hashCode(), [...(this.byHash.get(entry.key.$hashCode()) ?? []), entry]);
+    if (isObject(entry.key))
+      this.byHash.set(entry.key.$hashCode(), [...(this.byHash.get(entry.key.$hashCode()) ?? []), entry]);
     if (this.byKey.size > this.buckets * this.load) this.buckets *= 2;
   }
   delete(entry) {
@@ -159,7 +169,9 @@ define("pykettle.MapView implements Set", class {
     const entries = this.map.entries();
     return new J.Cursor(this.map, entries.map(this.pick), (at) => this.map.$remove(entries[at].key));
   }
-  "boolean equals(Object)"(other) { return J.isInstance(other, J.Set) && other.$size() === this.$size() && this.$containsAll(other); }
+  "boolean equals(Object)"(other) {
+    return J.isInstance(other, J.Set) && other.$size() === this.$size() && this.$containsAll(other);
+  }
   "int hashCode()"() { return this.items().reduce((hash, item) => (hash + J.hash(item)) | 0, 0); }
   "String toString()"() { return J.listed(this.items()); }
 });
@@ -187,7 +199,12 @@ define("java.util.LinkedHashSet", class extends J.HashSet {
 });
 
 define("java.util.TreeSet = java.util.SortedSet = java.util.NavigableSet; new(Collection|Comparator?)", class extends J.KeySet {
-  constructor(start = null) { super(new J.TreeMap(start instanceof J.TreeSet ? start.map : J.isInstance(start, J.Comparator) ? start : null), start); }
+  constructor(start = null) {
+    super(
+      new J.TreeMap(start instanceof J.TreeSet ? start.map : J.isInstance(start, J.Comparator) ? start : null),
+      start,
+    );
+  }
   "Object first()"() { return this.map.$firstKey(); }
   "Object last()"() { return this.map.$lastKey(); }
   "Object floor(Object)"(item) { return this.map.$floorKey(item); }

@@ -24,7 +24,9 @@ define("java.util.regex.Pattern", class {
   static "int DOTALL" = 32;
   static "int UNICODE_CASE" = 64;
   static "int UNICODE_CHARACTER_CLASS" = 256;
-  static "Pattern compile(String, int?)"(text, flags = 0) { return compiled(flags ? `\0${flags}\0${text}` : text, text, flags); }
+  static "Pattern compile(String, int?)"(text, flags = 0) {
+    return compiled(flags ? `\0${flags}\0${text}` : text, text, flags);
+  }
   static "boolean matches(String, CharSequence)"(regex, text) { return text.$toString().$matches(regex); }
   static "String quote(String)"(text) { return `\\Q${text.replaceAll("\\E", "\\E\\\\E\\Q")}\\E`; }
   "Matcher matcher(CharSequence)"(text) { return new J.Matcher(this, text.$toString()); }
@@ -62,7 +64,9 @@ define("java.util.regex.Matcher = java.util.regex.MatchResult", class {
     if (!this.found) fail("IllegalStateException", "No match found");
     const { groups, names } = this.pattern.form;
     if (typeof group === "number") return groups[group] ?? fail("IndexOutOfBoundsException", `No group ${group}`);
-    return Object.hasOwn(names, group) ? groups[names[group]] : fail("IllegalArgumentException", `No group with name <${group}>`);
+    return Object.hasOwn(names, group)
+      ? groups[names[group]]
+      : fail("IllegalArgumentException", `No group with name <${group}>`);
   }
   span(group) {
     const number = this.number(group);
@@ -75,7 +79,11 @@ define("java.util.regex.Matcher = java.util.regex.MatchResult", class {
     return replacement.replace(/\\(.)|\$(\d+)|\$\{(\w+)\}|[\\$]/gs, (sign, escaped, digits, name) => {
       if (escaped) return escaped;
       if (name) return this.$group(name) ?? "";
-      if (!digits) fail("IllegalArgumentException", sign === "$" ? "Illegal group reference" : "character to be escaped is missing");
+      if (!digits)
+        fail(
+          "IllegalArgumentException",
+          sign === "$" ? "Illegal group reference" : "character to be escaped is missing",
+        );
       let size = 1;
       while (size < digits.length && Number(digits.slice(0, size + 1)) <= this.$groupCount()) size++;
       return (this.$group(Number(digits.slice(0, size))) ?? "") + digits.slice(size);
@@ -105,12 +113,17 @@ define("java.util.regex.Matcher = java.util.regex.MatchResult", class {
   "int groupCount()"() { return this.pattern.form.groups.length - 1; }
   "int start(int|String?)"(group = 0) { return this.span(group)[0]; }
   "int end(int|String?)"(group = 0) { return this.span(group)[1]; }
-  "Matcher appendReplacement(StringBuilder, String)"(builder, replacement) { return builder.$append(this.replaced(replacement)), this; }
+  "Matcher appendReplacement(StringBuilder, String)"(builder, replacement) {
+    builder.$append(this.replaced(replacement));
+    return this;
+  }
   "StringBuilder appendTail(StringBuilder)"(builder) { return builder.$append(this.text.slice(this.done)); }
-  "String replaceFirst(String)"(replacement) { return this.$reset().$find() ? this.replaced(replacement) + this.text.slice(this.done) : this.text; }
+  "String replaceFirst(String)"(replacement) {
+    return this.$reset().$find() ? this.replaced(replacement) + this.text.slice(this.done) : this.text;
+  }
   "String replaceAll(String)"(replacement) {
     let result = "";
-    for (this.$reset(); this.$find(); ) result += this.replaced(replacement);
+    for (this.$reset(); this.$find();) result += this.replaced(replacement);
     return result + this.text.slice(this.done);
   }
 });

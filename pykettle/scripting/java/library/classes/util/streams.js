@@ -23,12 +23,16 @@ define("interface java.util.function.Supplier", class {
 });
 
 define("java.util.Optional", class {
-  static "Optional ofNullable(Object); Optional empty()"(value = null) { return Object.assign(new J.Optional(), { value }); }
+  static "Optional ofNullable(Object); Optional empty()"(value = null) {
+    return Object.assign(new J.Optional(), { value });
+  }
   static "Optional of(Object)"(value) { return this.$ofNullable(J.present(value)); }
   "boolean isPresent()"() { return this.value !== null; }
   "Object get()"() { return this.value ?? fail("NoSuchElementException", "No value present"); }
   "Object orElse(Object)"(other) { return this.value ?? other; }
-  "Optional map(Function)"(change) { return this.value === null ? this : J.Optional.$ofNullable(change.$apply(this.value)); }
+  "Optional map(Function)"(change) {
+    return this.value === null ? this : J.Optional.$ofNullable(change.$apply(this.value));
+  }
   "String toString()"() { return this.value === null ? "Optional.empty" : `Optional[${J.text(this.value)}]`; }
 });
 
@@ -37,7 +41,9 @@ define("java.util.stream.Stream", class {
   static "Stream of(Object...)"(items) { return new J.Stream(items); }
   "Stream filter(Predicate)"(test) { return new J.Stream(this.items.filter((item) => test.$test(item))); }
   "Stream map(Function)"(change) { return new J.Stream(this.items.map((item) => change.$apply(item))); }
-  "Stream sorted(Comparator?)"(comparator) { return new J.Stream(this.items.toSorted(J.Comparator.function(comparator))); }
+  "Stream sorted(Comparator?)"(comparator) {
+    return new J.Stream(this.items.toSorted(J.Comparator.function(comparator)));
+  }
   "Stream distinct()"() { return new J.LinkedHashSet(J.ArrayList.over(this.items)).$stream(); }
   "Stream limit(long)"(count) { return new J.Stream(this.items.slice(0, Number(count))); }
   "Stream skip(long)"(count) { return new J.Stream(this.items.slice(Number(count))); }
@@ -48,7 +54,9 @@ define("java.util.stream.Stream", class {
   "Optional findFirst(); Optional findAny()"() { return J.Optional.$ofNullable(this.items[0]); }
   "Optional min(Comparator)"(comparator) { return this.$sorted(comparator).$findFirst(); }
   "Optional max(Comparator)"(comparator) { return this.$min(comparator.$reversed()); }
-  "Object reduce(Object, BiFunction)"(start, combine) { return this.items.reduce((a, b) => combine.$apply(a, b), start); }
+  "Object reduce(Object, BiFunction)"(start, combine) {
+    return this.items.reduce((a, b) => combine.$apply(a, b), start);
+  }
   "void forEach(Consumer)"(action) { for (const item of this.items) action.$accept(item); }
   "Object[] toArray()"() { return [...this.items]; }
   "Object collect(Collector)"(collector) { return collector.finish(J.ArrayList.over([...this.items])); }
@@ -62,7 +70,11 @@ define("java.util.stream.Collectors", class {
   static "Collector toList()"() { return new J.Collector((list) => list); }
   static "Collector toSet()"() { return new J.Collector((list) => new J.KeySet(new J.HashMap(), list)); }
   static "Collector counting()"() { return new J.Collector((list) => BigInt(list.$size())); }
-  static "Collector joining(CharSequence?); Collector joining(CharSequence, CharSequence, CharSequence)"(separator = "", prefix = "", suffix = "") {
+  static "Collector joining(CharSequence?); Collector joining(CharSequence, CharSequence, CharSequence)"(
+    separator = "",
+    prefix = "",
+    suffix = "",
+  ) {
     return new J.Collector((list) => J.text(prefix) + J.String.$join(separator, list) + J.text(suffix));
   }
 });
