@@ -78,6 +78,8 @@ class _Rewriter:
 
     def _surround(self, node: Node, before: str, after: str) -> None:
         self._replace((node.start_byte, node.start_byte), before)
+        while code := _code_in(node.children):  # a node may end in a comment
+            node = code[-1]
         self._edits.append((node.end_byte, -len(self._edits), node.end_byte, after))  # inner ones close first
 
     def _declare(self, target: Node) -> None:
@@ -153,10 +155,11 @@ class _Rewriter:
             self._replace(part(node, "body").children[0], f"{{ {name} = $rhino.caught({name});")
 
     def _on_throw_statement(self, node: Node, top: bool) -> None:
-        self._surround(node.named_children[-1], " $rhino.thrown((", "))")
+        for value in _code_in(node.named_children):
+            self._surround(value, " $rhino.thrown((", "))")
 
     def _on_call_expression(self, node: Node, top: bool) -> None:
-        function, arguments = part(node, "function"), part(node, "arguments").named_children
+        function, arguments = part(node, "function"), _code_in(part(node, "arguments").named_children)
         if top and self._syntax.text(function) == "eval" and not _has_own_scope(node):
             self._replace(function, "$rhino.evaluate")  # so that what it declares is global
         method = self._syntax.text(function.child_by_field_name("property"))
@@ -172,6 +175,10 @@ class _Rewriter:
         """Rhino's strings have no replaceAll. Many scripts add their own, which reads a regular expression."""
         if self._syntax.text(node) == "replaceAll":
             self._replace(node, "replaceAll$")
+
+
+def _code_in(nodes: list[Node]) -> list[Node]:
+    return [node for node in nodes if not node.is_extra]
 
 
 def _has_own_scope(node: Node) -> bool:

@@ -10,7 +10,8 @@ from tree_sitter import Language, Node, Parser
 # Names to Rhino, keywords to V8. The script's variable `class` is V8's `$class`.
 RESERVED = ("class", "enum", "export", "extends", "import", "super")
 FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
-_FOR_EACH = re.compile(rb"\bfor\s+(each)\s*\(")
+_GAP = r"(?:\s|//.*+|/\*(?s:.*?)\*/)*+"
+_FOR_EACH = re.compile(rf"\bfor\b(?={_GAP}(each){_GAP}\()".encode())
 _INVISIBLE = re.compile("|".join("\u00ad\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060").encode())
 _RESERVED = re.compile(rf"\b(?:{'|'.join(RESERVED)})\b".encode())
 
