@@ -18,7 +18,7 @@ def java_class(source, new="", name="java", helpers=None, **settings):
 
 def process(body, members=""):
     """The body starts on line 2."""
-    return f"{members} public boolean processRow(StepMetaInterface m, StepDataInterface d) throws KettleException {{\n{body}\n}}"
+    return f"{members} public boolean processRow(StepMetaInterface m, StepDataInterface d) {{\n{body}\n}}"
 
 
 def each_row(body, members=""):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from pykettle.errors import KettleError, Unsupported
+from pykettle.scripting.java import library
 from pykettle.scripting.java.library.catalog import catalog
 from pykettle.scripting.java.translator import translate_classes
 from tests.java.kit import ONE_ROW, each_row, expressions, java_class, process
@@ -51,11 +52,13 @@ def test_enums_interfaces_and_local_classes(plain_lab):
         interface Named { String PREFIX = "n:"; String name(); }
         enum Size implements Named { S(1), L(TEN); final int cm; Size(int cm) { this.cm = cm; } }
         static final int TEN = 10;
-        class Outer { int n = 1; class Deep { int get() { return n + base + Outer.this.n; } } Deep make() { return new Deep(); } }
+        class Outer { int n = 1; class Deep { int get() { return n + base + Outer.this.n; } }
+            Deep make() { return new Deep(); } }
         int base = 40;
         class Door implements AutoCloseable { public void close() { base++; } }"""
     sources = [
-        '{ switch (Size.valueOf("L")) { case S: return 0; case L: return Size.L.cm + Named.PREFIX + Size.values().length; } return 1; }',
+        '{ switch (Size.valueOf("L")) { case S: return 0;'
+        "  case L: return Size.L.cm + Named.PREFIX + Size.values().length; } return 1; }",
         "new Outer().make().get()",
         "{ final int k = 2; class Local { int twice(int n) { return n * k; } } return new Local().twice(4); }",
         "{ try (Door door = new Door()) { base = 0; } return base; }",
@@ -210,3 +213,10 @@ def test_digests_agree_with_hashlib(plain_lab):
     cases = [(name, text) for name in ("md5", "sha1", "sha256", "sha512") for text in texts]
     sources = [f'org.apache.commons.codec.digest.DigestUtils.{name}Hex("{text}")' for name, text in cases]
     assert results_of(plain_lab, sources, "") == [hashlib.new(name, text.encode()).hexdigest() for name, text in cases]
+
+
+def test_the_catalog_reads_every_class_and_signature_in_the_files():
+    sources = "".join(path.read_text("utf-8") for path in Path(library.__file__).with_name("classes").rglob("*.js"))
+    assert len(re.findall(r"\bdefine\(", sources)) == len(catalog().by_key)
+    known = {member.name for cls in catalog().by_key.values() for member in cls.declared}
+    assert set(re.findall(r'"[\w\[\]]+ (\w+)\([\w, |?.\[\]]*\)"\s*[(=]', sources)) <= known

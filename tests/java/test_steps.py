@@ -59,7 +59,8 @@ def test_fields_are_read_on_demand_only_if_the_row_goes_nowhere_else(body, on_de
 
 def test_getters_convert_with_the_fields_masks(lab):
     source = each_row(
-        'r[2] = get(Fields.In, "n").getString(r) + get(Fields.In, "s").getInteger(r) + get(Fields.In, "n").getInteger(r);'
+        'r[2] = get(Fields.In, "n").getString(r) + get(Fields.In, "s").getInteger(r)'
+        ' + get(Fields.In, "n").getInteger(r);'
     )
     given = grid("in", "n Number 0.00, s String", ("2.50", "12"), ("-1", "1,000"))
     assert [row[2] for row in lab.rows(given, java_class(source, "text String"))] == ["2.50123", "-1.001000-1"]
@@ -105,8 +106,10 @@ def test_put_error(lab, limit, passed):
 
 def test_init_dispose_parameters_and_helper_classes(lab):
     members = """
-        public boolean init(StepMetaInterface m, StepDataInterface d) { logBasic("hello " + getParameter("WHO")); return parent.initImpl(m, d); }
-        public void dispose(StepMetaInterface m, StepDataInterface d) { logBasic("read " + getLinesRead() + ", wrote " + getLinesWritten()); }"""
+        public boolean init(StepMetaInterface m, StepDataInterface d) {
+          logBasic("hello " + getParameter("WHO")); return parent.initImpl(m, d); }
+        public void dispose(StepMetaInterface m, StepDataInterface d) {
+          logBasic("read " + getLinesRead() + ", wrote " + getLinesWritten()); }"""
     parameters = {"usage_parameter": {"parameter_tag": "WHO", "parameter_value": "${NAME}"}}
     helpers = {"Tools": "public static long twice(long n) { return 2 * n; }"}
     java = java_class(

@@ -32,8 +32,10 @@ class Program:
     @classmethod
     def of(cls, body: str) -> "Program":
         marked = f'"use strict"; (({{ J, BigInt, Math, Number, Reflect, String, {_HELPERS} }}) => {{ {body}\n}})'
-        marks = (line.split("\0")[1] if "\0" in line else "" for line in marked.split("\n"))
-        return cls(re.sub("\0.*?\0", "", marked), list(itertools.accumulate(marks, lambda last, mark: mark or last)))
+        places = [""]
+        for line in marked.split("\n")[1:]:
+            places.append(line.split("\0")[1] if "\0" in line else places[-1])
+        return cls(re.sub("\0.*?\0", "", marked), places)
 
     def place_in(self, stack: str) -> str:
         """Where the user's code was, by a stack of V8's."""

@@ -12,7 +12,7 @@ from pykettle.scripting.java.library.services.rows import Described, describe
 
 def facts(component: Component) -> dict[str, Any]:
     scope = component.scope
-    found = {
+    found: dict[str, Any] = {
         "name": component.name,
         "type": component.node.type,
         "level": component.log.level.value,

@@ -1,51 +1,32 @@
 const { J, define } = require("java/library/core");
 
-define(
-  "java.lang.Throwable implements Serializable; new(String|Throwable?); new(String, Throwable)",
-  class extends Error {
-    constructor(detail = null, cause = null) {
-      super();
-      [this.detail, this.cause] = detail instanceof J.Throwable ? [detail.$toString(), detail] : [detail, cause];
-    }
-    get name() {
-      return this.constructor.javaName;
-    }
-    get message() {
-      return this.$getMessage() ?? "";
-    }
+define("java.lang.Throwable implements Serializable; new(String|Throwable?); new(String, Throwable)", class extends Error {
+  constructor(detail = null, cause = null) {
+    super();
+    [this.detail, this.cause] = detail instanceof J.Throwable ? [detail.$toString(), detail] : [detail, cause];
+  }
+  get name() { return this.constructor.javaName; }
+  get message() { return this.$getMessage() ?? ""; }
 
-    // What a `catch` sees of an error: V8's own stand for Java's. Any other is not the user's to catch, and goes on.
-    static caught(error) {
-      if (error instanceof J.Throwable) return error;
-      const [, key, message] = V8_ERRORS.find(([pattern]) => pattern.test(error)) ?? [];
-      if (!key) throw error;
-      return Object.assign(new J[key](message), { stack: error.stack });
-    }
+  // What a `catch` sees of an error: V8's own stand for Java's. Any other is not the user's to catch, and goes on.
+  static caught(error) {
+    if (error instanceof J.Throwable) return error;
+    const [, key, message] = V8_ERRORS.find(([pattern]) => pattern.test(error)) ?? [];
+    if (!key) throw error;
+    return Object.assign(new J[key](message), { stack: error.stack });
+  }
 
-    "String getMessage()"() {
-      return this.detail ?? null;
-    }
-    "String getLocalizedMessage()"() {
-      return this.$getMessage();
-    }
-    "Throwable getCause()"() {
-      return this.cause;
-    }
-    "Throwable initCause(Throwable)"(cause) {
-      return Object.assign(this, { cause });
-    }
-    "Object[] getStackTrace()"() {
-      return [];
-    }
-    "void printStackTrace(PrintWriter?)"(out = J.System.$err) {
-      out.$println(this.$toString());
-    }
-    "String toString()"() {
-      const message = this.$getLocalizedMessage();
-      return message === null ? this.name : `${this.name}: ${message}`;
-    }
-  },
-);
+  "String getMessage()"() { return this.detail ?? null; }
+  "String getLocalizedMessage()"() { return this.$getMessage(); }
+  "Throwable getCause()"() { return this.cause; }
+  "Throwable initCause(Throwable)"(cause) { return Object.assign(this, { cause }); }
+  "Object[] getStackTrace()"() { return []; }
+  "void printStackTrace(PrintWriter?)"(out = J.System.$err) { out.$println(this.$toString()); }
+  "String toString()"() {
+    const message = this.$getLocalizedMessage();
+    return message === null ? this.name : `${this.name}: ${message}`;
+  }
+});
 
 const V8_ERRORS = [
   [/^TypeError: .*\bnull\b/, "NullPointerException", null],
