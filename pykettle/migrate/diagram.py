@@ -23,6 +23,15 @@ _FAMILY_COLOURS = {
     "#12857f": ("web", "mail", "transfer"),
     "#3f4c9e": ("children", "subflows"),
 }
+_GLYPHS = {
+    **dict.fromkeys(("EVAL", "ScriptValueMod"), "JS"),
+    **dict.fromkeys(("UserDefinedJavaClass", "Janino", "JavaFilter"), "Java"),
+    **dict.fromkeys(("SQL", "ExecSQL"), "SQL"),
+    **dict.fromkeys(("FilterRows", "SIMPLE_EVAL"), "if"),
+    **dict.fromkeys(("WRITE_TO_LOG", "WriteToLog"), "log"),
+    **dict.fromkeys(("ABORT", "Abort"), "✕"),
+    **{"TRANS": "ktr", "JOB": "kjb", "SUCCESS": "✓", "TypeExitExcelWriterStep": "EW"},
+}
 _STYLE = """
 .pykettle text { font: 11.5px system-ui, "Segoe UI", "Noto Sans CJK SC", "Microsoft YaHei", sans-serif; fill: #1c2530 }
 .pykettle .label, .pykettle .detail { text-anchor: middle; paint-order: stroke; stroke: #fff; stroke-width: 3px }
@@ -131,12 +140,6 @@ def _node(node: Node, is_entry: bool, mark: Mark) -> str:
     cls = (entries if is_entry else steps).find(node.type)
     family = cls.__module__.split(".")[-2:][0] if cls else ""
     colour = next((colour for colour, families in _FAMILY_COLOURS.items() if family in families), "#5b6b7f")
-    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", node.type) or ["?"]
-    glyph = (
-        "▶"
-        if getattr(node, "is_start", False)
-        else (words[0][:3].title() if len(words) == 1 else words[0][0].upper() + words[1][0].upper())
-    )
     middle, lines = _ICON // 2, _wrapped(node.name)
     tip = "\n".join(filter(None, (f"{node.name} ({node.type})", mark.tip)))
     drawn = "".join(
@@ -145,7 +148,7 @@ def _node(node: Node, is_entry: bool, mark: Mark) -> str:
             f"<title>{_text(tip)}</title>",
             f'<rect class="ring" x="-4" y="-4" width="{_ICON + 8}" height="{_ICON + 8}" rx="11"/>',
             f'<rect width="{_ICON}" height="{_ICON}" rx="8" fill="{colour}"/>',
-            f'<text class="glyph" x="{middle}" y="{middle + 5}">{_text(glyph)}</text>',
+            f'<text class="glyph" x="{middle}" y="{middle + 5}">{_text(_glyph(node))}</text>',
             *(
                 f'<text class="label" x="{middle}" y="{_ICON + 4 + _LINE * n}">{_text(line)}</text>'
                 for n, line in enumerate(lines, 1)
@@ -155,6 +158,12 @@ def _node(node: Node, is_entry: bool, mark: Mark) -> str:
         ]
     )
     return f'<a href="{_text(mark.link)}">{drawn}</a>' if mark.link else drawn
+
+
+def _glyph(node: Node) -> str:
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", node.type) or ["?"]
+    initials = words[0][:3].title() if len(words) == 1 else (words[0][0] + words[1][0]).upper()
+    return "▶" if getattr(node, "is_start", False) else _GLYPHS.get(node.type, initials)
 
 
 def _text(text: str) -> str:

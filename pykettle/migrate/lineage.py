@@ -1,6 +1,7 @@
 """The tables and files that a step or an entry reads and writes."""
 
 import logging
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -9,7 +10,6 @@ import sqlglot
 from sqlglot import exp
 
 from pykettle.engine.component import Component
-from pykettle.model.settings import Role
 
 _LONGEST_SQL = 200_000  # beyond this it is a dump of data, and parsing would take minutes
 _VARIABLE = "pykettle_variable_"
@@ -28,12 +28,19 @@ def uses_of(component: Component) -> Iterator[Use]:
     connection = next(iter(component.with_role("connection")), "")
     schema = getattr(component, "schema", "")
     prefix = f"{schema}." if isinstance(schema, str) and schema else ""
-    roles: tuple[tuple[Role, Role], ...] = (("reads_table", "writes_table"), ("reads_file", "writes_file"))
-    for writes in (False, True):
-        yield from (Use("table", prefix + name, connection, writes) for name in component.with_role(roles[0][writes]))
-        yield from (Use("file", name, "", writes) for name in component.written.with_role(roles[1][writes]))
+    yield from (Use("table", prefix + name, connection, False) for name in component.with_role("reads_table"))
+    yield from (Use("table", prefix + name, connection, True) for name in component.with_role("writes_table"))
+    yield from (Use("file", _shown(name), "", False) for name in component.with_role("reads_file"))
+    extension = getattr(component, "extension", "") if component.kind == "step" else ""
+    for name in component.with_role("writes_file"):
+        yield Use("file", _shown(name) + f".{extension}" * bool(extension), "", True)
     for sql in component.with_role("sql"):
         yield from (Use("table", name, connection, writes) for name, writes in tables_in(component.substitute(sql)))
+
+
+def _shown(name: str) -> str:
+    """The same for each way of naming a file from a Kettle file's own folder."""
+    return posixpath.normpath(name.removeprefix("file://").replace("\\", "/")) if name.startswith("file:///") else name
 
 
 def tables_in(sql: str) -> Iterator[tuple[str, bool]]:

@@ -52,7 +52,8 @@ class Progress(Hooks):
             if not (tally := file.tallies.get(node.name)):
                 marks[node.name] = Mark("failed", "failed", error) if error else Mark("idle")
                 continue
-            facts = [f"{tally.counters.rows:,} rows"] if kind == "step" else [f"{tally.runs:,} runs"] * (tally.runs > 1)
+            rows = "1 row" if tally.counters.rows == 1 else f"{tally.counters.rows:,} rows"
+            facts = [rows] if kind == "step" else [f"{tally.runs:,} runs"] * (tally.runs > 1)
             facts += [f"{tally.counters.rejected:,} rejected"] * bool(tally.counters.rejected)
             if tally.running:
                 marks[node.name] = Mark("running", tally.turn or "running")

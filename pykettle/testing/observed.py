@@ -147,7 +147,7 @@ class Observed:
             self._observer.runs[name.partition(":")[0]],
         )
         sent = sorted(self._observer.sent.get(name, {}).get(target, []), key=lambda each: each[:2])
-        tables = []
+        tables: list[Table] = []
         for _, found in groupby(sent, lambda each: [(field.name, field.type) for field in each.batch.layout]):
             counts, batches = Counter[int](), []
             for moment, _, batch in found:
