@@ -6,6 +6,7 @@ import socket
 import subprocess
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pykettle.engine import Step
@@ -84,19 +85,26 @@ class ScriptServices:
         if self._step.path(name).is_file():
             self._step.path(name, writing=True).unlink()
 
-    def copy_file(self, source_name: str, target_name: str, overwrites: bool) -> bool:
+    def copy_file(self, source: str, target: str, overwrites: bool) -> None:
+        if ends := self._ends(source, target, overwrites):
+            _copy(*ends)
+
+    def move_file(self, source: str, target: str, overwrites: bool) -> None:
+        if ends := self._ends(source, target, overwrites):
+            self._step.path(source, writing=True)
+            if all(isinstance(end, Path) for end in ends):
+                shutil.move(*ends)
+            else:
+                _copy(*ends)
+                ends[0].unlink()
+
+    def _ends(self, source_name: str, target_name: str, overwrites: bool) -> tuple[Path, Path] | None:
+        """Of a copy or a move, unless there is nothing to do."""
         source, target = self._step.path(source_name), self._step.path(target_name)
         if not source.is_file() or source == target or (target.exists() and not overwrites):
-            return False
+            return None
         self._step.path(target_name, writing=True).parent.mkdir(parents=True, exist_ok=True)
-        with source.open("rb") as original, replacing(target) as copy:
-            shutil.copyfileobj(original, copy)
-        return True
-
-    def move_file(self, source_name: str, target_name: str, overwrites: bool) -> None:
-        source = self._step.path(source_name, writing=True)
-        if self.copy_file(source_name, target_name, overwrites):
-            source.unlink()
+        return source, target
 
     def is_codepage(self, text: str, charset: str) -> bool:
         with suppress(UnicodeError, KettleError):
@@ -130,3 +138,8 @@ class ScriptServices:
             raise KettleError(f"sendMail: {error}") from None
         message.set_content(text)
         self._step.interruptibly(lambda: self._step.run.service(Outbox).send(message, MailServer(server)))
+
+
+def _copy(source: Path, target: Path) -> None:
+    with source.open("rb") as original, replacing(target) as copy:
+        shutil.copyfileobj(original, copy)

@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 
 from pykettle.engine.hooks import Hooks
 from pykettle.errors import KettleError
+from pykettle.net.mail import Outbox
 from tests.kit import error_hop, grid, layout, rows, step
 from tests.scripting.javascript.scripts import ONE_ROW, script
 
@@ -178,6 +181,16 @@ def test_files_are_written_only_with_permission(lab):
     path = lab.folder / "a.txt"
     assert "no write" in lab.failure(ONE_ROW, script(f"touch('{path.as_posix()}')"), options={"hooks": [Forbid()]})
     assert not path.exists()
+
+
+def test_send_mail(plain_lab):
+    sent = []
+    outbox = SimpleNamespace(send=lambda message, server: sent.append((server.host, message)))
+    text = "sendMail('mail.test', 'a@x.test', 'b@x.test,c@x.test', 'Row ' + id, '你好')"
+    plain_lab.rows(ONE_ROW, script(text), options={"stand_ins": {Outbox: lambda run: outbox}})
+    [(host, message)] = sent
+    assert (host, message["To"], message["Subject"]) == ("mail.test", "b@x.test, c@x.test", "Row 1")
+    assert message.get_content().strip() == "你好"
 
 
 def test_a_variable_that_a_script_sets_is_read_back(lab):
