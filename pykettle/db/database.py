@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import Literal, Self
 
@@ -32,6 +32,8 @@ _ON_A_DATABASE = re.compile(r"(CREATE|ALTER|DROP)\s+DATABASE\b", re.IGNORECASE)
 class Database:
     """Connects when it is made."""
 
+    session: Session
+
     def __init__(self, user: Component, name: str, use: Use = "autocommit", other_database: str = "") -> None:
         self._user, self._cancelling = user, threading.Lock()
         self.connection = resolve(user, name)
@@ -46,7 +48,7 @@ class Database:
             with transaction.lock:
                 if key not in transaction.sessions:
                     transaction.sessions[key] = self._connect()
-                    self.session.is_atomic = True
+                    transaction.sessions[key].is_atomic = True
             self.session = transaction.sessions[key]
         else:
             self._connect()
@@ -123,6 +125,10 @@ class Database:
                 raise
             with self.working():
                 session.keep()
+
+    def surviving(self) -> AbstractContextManager[None]:
+        """For reading, or for statements that may stand: a failure within leaves the transaction usable."""
+        return self.undoing() if self.session.aborts_on_error else nullcontext()
 
     def commit(self) -> None:
         """In a transactional transformation it does nothing."""

@@ -67,6 +67,7 @@ class Session:
     opaque: ClassVar[str] = r"""'[^']*'|"[^"]*"|--[^\r\n]*|/\*.*?\*/"""  # where a ? is no mark
     longest_list: ClassVar[int] = 1000  # after IN
     has_snapshots: ClassVar[bool] = False  # within a transaction, reads do not see what others commit meanwhile
+    aborts_on_error: ClassVar[bool] = False  # a failed statement spoils its whole transaction
     has_one_writer: ClassVar[bool] = False  # so a result is read to its end before anything else may run
     objects: ClassVar[dict[ObjectKind, str]] = {}  # queries for (schema, name) rows
     has_schemas: ClassVar[bool] = True  # else a listing of objects ignores the schema asked for

@@ -41,7 +41,7 @@ class Table:
     def exists(self, column: str = "") -> bool:
         """As in Kettle, whether it can be read."""
         try:
-            with self.database.undoing():
+            with self.database.surviving():
                 self.layout([column] if column else [])
         except DatabaseError as error:
             if error.fatal:

@@ -59,7 +59,7 @@ def cells(rows: list[bytes], width: int) -> list[pl.Series]:
                 for n in range(4)
             )
             size, start = sum(parts, size * (extra == 0)), start + extra
-        column = packed.bin.slice(start, size)
+        column = pl.select(pl.lit(packed).bin.slice(start, size)).to_series()
         columns.append(column.set(null, None) if null.any() else column)
         at = start + size
     return columns

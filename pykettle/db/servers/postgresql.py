@@ -1,34 +1,23 @@
-"""PostgreSQL and its relatives, through psycopg's wrapper of libpq. Rows travel by COPY, or as arrays."""
+"""PostgreSQL and its relatives. Rows travel by COPY, or as arrays."""
 
 import io
-import re
-import socket
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import repeat, takewhile
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, ClassVar
 
 import polars as pl
 
 from pykettle.db import script
-from pykettle.db.columns import CLOB_LENGTH, Column
+from pykettle.db.columns import CLOB_LENGTH
 from pykettle.db.connection import Connection
-from pykettle.db.literals import STAGED_POSITION, LiteralSession, staged_names
+from pykettle.db.literals import STAGED_POSITION, staged_names
 from pykettle.db.servers import postgresql_login as login
 from pykettle.db.servers import postgresql_types as types
-from pykettle.db.session import POSITION, DatabaseError, Direction, Duplicates, ObjectKind, Rows, Session, Statement
+from pykettle.db.servers.postgresql_link import QUERY, PostgreSQLLink, quoted
+from pykettle.db.session import POSITION, DatabaseError, Direction, Duplicates, ObjectKind, Session, Statement
 from pykettle.db.statements import Statements
-from pykettle.errors import import_extra
-from pykettle.values import Batch, Field, Type, conventions
+from pykettle.values import Batch, Field, Type
 
-_QUERY = re.compile(r"(?:\s|\(|--[^\n]*|/\*.*?\*/)*+(SELECT|WITH|VALUES|TABLE)\b", re.IGNORECASE | re.DOTALL)
-_ESCAPE = r"\{(?P<kind>d|t|ts)\s+(?P<text>'[^']*')\s*}"  # JDBC's, for dates
-_MARK = "SAVEPOINT pykettle"
-# What that statement stands for. Unlike it, these can be sent together with others.
-_DISCARD_ALL = """CLOSE ALL; SET SESSION AUTHORIZATION DEFAULT; RESET ALL; DEALLOCATE ALL; UNLISTEN *;
-    SELECT pg_advisory_unlock_all(); DISCARD TEMP; DISCARD SEQUENCES;"""
 _FEWEST_JOINED = 16  # fewer rows each get their own plan, which suits a large page of a table better
 _OBJECTS = """SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
     WHERE relkind = '{}' AND nspname !~ '^pg_' AND nspname <> 'information_schema' ORDER BY 1, 2"""
@@ -40,12 +29,13 @@ _IS_PLAIN_TABLE = {
 }
 
 
-class PostgreSQL(LiteralSession):
+class PostgreSQL(PostgreSQLLink):
     reserved_words = frozenset(Path(__file__).with_suffix(".reserved").read_text().split())
     folds_to_upper = False
     reports_batch_errors = False
     next_value = "SELECT nextval('{}')"
     opaque = r"(?<!\w)[eE]'(?:[^'\\]|\\.|'')*+'|(?<![\w$])(\$(?:[^\W\d]\w*)?\$).*?\1|\?\?|" + Session.opaque
+    aborts_on_error = True
     longest_list = 50_000
     objects: ClassVar[dict[ObjectKind, str]] = {
         "CATALOG": "SELECT '', datname FROM pg_database WHERE datallowconn ORDER BY 2",
@@ -58,203 +48,10 @@ class PostgreSQL(LiteralSession):
     primary_keys = """SELECT table_schema, table_name, column_name FROM information_schema.table_constraints
         JOIN information_schema.key_column_usage USING (table_schema, table_name, constraint_name)
         WHERE constraint_type = 'PRIMARY KEY' ORDER BY ordinal_position"""
-    default_port = 5432
-    has_bulk_paths = True
 
     @classmethod
     def unsupported(cls, connection: Connection) -> Iterable[str]:
         return login.unsupported(connection.address)
-
-    # The connection
-
-    def connect(self) -> None:
-        self._psycopg = import_extra("psycopg", "postgresql")
-        self.driver_error = self._psycopg.Error
-        self._status = self._psycopg.pq.ExecStatus
-        self.driver = self._psycopg.connect(**login.keywords(self.address, self.default_port), autocommit=True)
-        self._pq = self.driver.pgconn
-        self._pq.nonblocking = 0
-        self._type_names: dict[int, str] = {}
-        # Where a String may go into a column of any type, as it may on the server that a redirected file was for.
-        lenient = self.connection.redirected and self.connection.type not in ("POSTGRESQL", "GREENPLUM", "REDSHIFT")
-        self._untyped_text = self.address.option("stringtype", default="unspecified" * lenient).lower() == "unspecified"
-        self._set_up()
-
-    def _set_up(self, first: str = "") -> None:
-        self._inserts: dict[str, list[Column] | None] = {}
-        self._deferred: list[str] = []  # to go with the next statement, which saves a round trip each
-        settings = f"SET TimeZone = {_quoted(conventions().zone)}; SET DateStyle = ISO; SET extra_float_digits = 2"
-        if self._pq.server_version >= 90000:
-            settings += "; SET extra_float_digits = 3; SET bytea_output = hex"
-        if schema := self.address.option("currentSchema"):
-            settings += f"; SELECT set_config('search_path', {_quoted(schema)}, false)"
-        self._run(first + settings)
-
-    def failure(self, error: Exception) -> DatabaseError:
-        kind = (getattr(error, "sqlstate", None) or "08")[:2]
-        # A lost connection, an aborted transaction, a deadlock, a full disk, a lock's timeout, a cancellation.
-        return DatabaseError(str(error).strip(), fatal=kind in ("08", "25", "40", "53", "55", "57", "58", "XX"))
-
-    def cancel(self) -> None:
-        try:
-            self.driver.cancel_safe(timeout=1)
-        except self._psycopg.Error:
-            with socket.socket(fileno=socket.dup(self._pq.socket)) as line:
-                line.shutdown(socket.SHUT_RDWR)
-
-    def reset(self) -> bool:
-        if self._pq.transaction_status != self._psycopg.pq.TransactionStatus.IDLE:  # a script left it open
-            return False
-        self._set_up(first=_DISCARD_ALL)
-        return True
-
-    def begin(self) -> None:
-        self._deferred.append("BEGIN")
-
-    def mark(self) -> None:
-        self._deferred.append(_MARK)
-
-    def keep(self) -> None:
-        if self._deferred[-1:] == [_MARK]:
-            self._deferred.pop()
-        else:
-            self._deferred.append(f"RELEASE {_MARK}")
-
-    def undo(self) -> None:
-        self._run(f"ROLLBACK TO {_MARK}; RELEASE {_MARK}")
-
-    def end(self, commit: bool) -> None:
-        if self._run("COMMIT" if commit else "ROLLBACK").command_status == b"ROLLBACK" and commit:
-            raise DatabaseError("the server rolled the transaction back, because a statement in it failed", fatal=True)
-
-    # Single statements
-
-    def _encoded(self, sql: str) -> bytes:
-        if "\0" in sql:  # libpq would cut the statement off there
-            raise self._psycopg.errors.CharacterNotInRepertoire("PostgreSQL's text cannot hold the character 0x00")
-        return sql.encode()
-
-    def _checked(self, result: Any) -> Any:
-        if result.status == self._status.FATAL_ERROR:
-            raise self._psycopg.errors.error_from_result(result)
-        return result
-
-    def _run(self, sql: str) -> Any:
-        """SQL of our own making. A syntax error in it would take what is deferred with it."""
-        encoded, self._deferred = self._encoded(";".join([*self._deferred, sql])), []
-        return self._checked(self._pq.exec_(encoded))
-
-    def _catch_up(self) -> None:
-        if self._deferred:
-            self._run("")
-
-    def _send(self, sql: str) -> Any:
-        """SQL that holds users' text or names."""
-        self._catch_up()
-        return self._run(sql)
-
-    def _results(self) -> Iterator[Any]:
-        """What remains of a command. An error is raised once the connection is ready for the next."""
-        for result in iter(self._pq.get_result, None):
-            if result.status == self._status.FATAL_ERROR:
-                list(iter(self._pq.get_result, None))
-                self.is_spoiled = False
-            yield self._checked(result)
-        self.is_spoiled = False
-
-    def _described(self, sql: str, oids: Sequence[int] = ()) -> Any:
-        """Sent in one piece, with what is deferred."""
-        encoded, pq = self._encoded(sql), self._pq
-        pq.enter_pipeline_mode()
-        while self._deferred:
-            pq.send_query_params(self._deferred.pop(0).encode(), None)
-        pq.send_prepare(b"", encoded, oids or None)
-        pq.send_describe_prepared(b"")
-        pq.pipeline_sync()
-        results: list[Any] = []
-        while not results or results[-1].status != self._status.PIPELINE_SYNC:
-            if (result := pq.get_result()) is not None:
-                results.append(result)
-            elif pq.status != self._psycopg.pq.ConnStatus.OK:
-                raise self._psycopg.OperationalError(pq.get_error_message())
-        pq.exit_pipeline_mode()
-        return list(map(self._checked, results))[-2]
-
-    def _unescaped(self, sql: str) -> str:
-        def plain(token: re.Match[str]) -> str:
-            kind = {"d": "DATE", "t": "TIME", "ts": "TIMESTAMP"}.get(token["kind"])
-            return f"{kind} {token['text']}" if kind else "?" if token[0] == "??" else token[0]
-
-        escaped = "??" in sql or "{d " in sql or "{t" in sql
-        return re.sub(f"{self.opaque}|{_ESCAPE}", plain, sql, flags=re.DOTALL) if escaped else sql
-
-    def execute(self, statement: Statement) -> int:
-        result = self._send(self._unescaped(statement.sql))
-        if result.status in (self._status.COPY_IN, self._status.COPY_OUT):
-            self.is_spoiled = True
-            raise DatabaseError("a statement cannot COPY from STDIN or to STDOUT", fatal=True)
-        if self._pq.parameter_status(b"client_encoding") not in (b"UTF8", b"UNICODE"):
-            self._run("SET client_encoding = UTF8")
-        return result.command_tuples or 0
-
-    def execute_all(self, statements: list[Statement]) -> None:
-        for start in range(0, len(statements), 500):
-            self._send(";".join(statement.sql for statement in statements[start : start + 500]))
-
-    def describe(self, sql: str) -> list[Column]:
-        return types.columns(self._described(sql))
-
-    def fetch(self, statement: Statement, limit: int = 0) -> tuple[list[Column], Rows]:
-        sql = self._unescaped(statement.sql)
-        if _QUERY.match(sql):
-            sql = self._as_subquery(sql)
-            sql = f"SELECT * FROM ({sql}) pykettle_q LIMIT {limit}" if limit else sql
-            if self.has_bulk_paths and (columns := self.describe(sql)):
-                self._run(f"COPY ({sql}) TO STDOUT (FORMAT csv)")
-                self.is_spoiled = True  # until all rows are read
-                return columns, self._copied()
-        self._catch_up()
-        self._pq.send_query_params(self._encoded(sql), None)
-        self._pq.set_single_row_mode()
-        self.is_spoiled = True
-        results = self._results()
-        if not (first := next(results)).nfields:
-            list(results)
-            raise DatabaseError("the statement gave no result")
-        return types.columns(first), self._one_by_one(first, results, limit)
-
-    def _as_subquery(self, sql: str) -> str:
-        """Without its closing semicolon, and safe from a closing comment."""
-        ends = (token for token in re.finditer(f"{self.opaque}|;", sql, re.DOTALL) if token[0] == ";")
-        if ";" in sql and (end := next(ends, None)):
-            if script.split(sql[end.end() :]):
-                raise DatabaseError("a query must be a single statement")
-            sql = sql[: end.start()]
-        return f"{sql}\n"
-
-    def _copied(self) -> Rows:
-        """Lines of CSV. The loop over them runs in C."""
-        yield from map(bytes, takewhile(len, map(itemgetter(1), map(self._pq.get_copy_data, repeat(0)))))
-        list(self._results())
-
-    def _one_by_one(self, result: Any, results: Iterator[Any], limit: int) -> Rows:
-        count = 0
-        while result:
-            if result.ntuples and (count := count + 1) <= (limit or count):
-                yield tuple(map(partial(result.get_value, 0), range(result.nfields)))
-            result = next(results, None)
-
-    def decode(self, columns: list[Column], rows: list[Any]) -> Batch:
-        layout = self.layout(columns)
-        if not rows:
-            return Batch.from_rows(layout, [])
-        if isinstance(rows[0], tuple):
-            texts = [pl.Series(values, dtype=pl.Binary).cast(pl.String) for values in zip(*rows, strict=True)]
-        else:
-            schema = {str(at): types.parsed_as(column) for at, column in enumerate(columns)}
-            lines = b"".join([",".join(schema).encode(), b"\n", *rows])  # after a header, no data is taken for a BOM
-            texts = pl.read_csv(lines, schema=schema).rechunk().get_columns()
-        return Batch.of(layout, map(types.decoded, texts, columns, layout))
 
     # Values
 
@@ -281,7 +78,7 @@ class PostgreSQL(LiteralSession):
         for at, field in enumerate(rows.layout):
             # As a subquery its size is hidden, so the server plans as it would for one row, and does not stop to JIT.
             element = types.NAMES.get(self._oid(field), "text")
-            arrays.append(f"(SELECT {_quoted(types.array(rows.raw(at), field))}::{element}[])")
+            arrays.append(f"(SELECT {quoted(types.array(rows.raw(at), field))}::{element}[])")
             selected.append(f"{names[at]}::{self._type_name(prepared.param_type(at))} AS {names[at]}")
         source = f"unnest({', '.join(arrays)}) WITH ORDINALITY u({', '.join(names)}, n)"
         return f"(SELECT {', '.join(selected)}, n - 1 AS {STAGED_POSITION} FROM {source}) pykettle_k"
@@ -298,7 +95,7 @@ class PostgreSQL(LiteralSession):
 
     def query_each(self, sql: str, rows: Batch, limit: int = 0) -> Iterator[Batch]:
         if not (
-            self._in_bulk(rows, _FEWEST_JOINED) and _QUERY.match(sql) and (joined := self._lateral(sql, rows, limit))
+            self._in_bulk(rows, _FEWEST_JOINED) and QUERY.match(sql) and (joined := self._lateral(sql, rows, limit))
         ):
             yield from super().query_each(sql, rows, limit)
             return
@@ -353,7 +150,7 @@ class PostgreSQL(LiteralSession):
         if (key := target.into) not in self._inserts:
             described, version = self.describe(target.select_where("false")), self._pq.server_version
             tests = " AND ".join(test for since, test in _IS_PLAIN_TABLE.items() if version >= since)
-            plain = self._run(f"SELECT {tests} FROM pg_class c WHERE oid = {_quoted(target.table)}::regclass")
+            plain = self._run(f"SELECT {tests} FROM pg_class c WHERE oid = {quoted(target.table)}::regclass")
             self._inserts[key] = described if plain.get_value(0, 0) == b"t" else None
         if not (columns := self._inserts[key]):
             return None
@@ -396,7 +193,7 @@ class PostgreSQL(LiteralSession):
         self._run(f"DELETE FROM {target.table} USING {staged} WHERE {self.on_staged(target.condition)}")
 
     def next_values(self, sequence: str, count: int) -> list[int]:
-        sql = f"SELECT nextval({_quoted(sequence)}) FROM generate_series(1, {count})"
+        sql = f"SELECT nextval({quoted(sequence)}) FROM generate_series(1, {count})"
         return self.query_all(Statement(sql)).raw(0).to_list()
 
     def call(self, procedure: str, arguments: Batch, directions: Sequence[Direction], result: Field | None) -> Batch:
@@ -463,7 +260,3 @@ class Redshift(PostgreSQL):
 
     def undo(self) -> None:
         raise DatabaseError("Redshift has no savepoints", fatal=True)
-
-
-def _quoted(text: str) -> str:
-    return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'"

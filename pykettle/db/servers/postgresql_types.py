@@ -1,5 +1,6 @@
 """PostgreSQL's types, and values in its text forms."""
 
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -23,7 +24,7 @@ BOUND_AS = {
 }
 NAMES = {VARCHAR: "varchar", INT8: "int8", FLOAT8: "float8", NUMERIC: "numeric", BOOL: "bool", BYTEA: "bytea"}
 
-_READ_AS = {
+_READ_AS: dict[int, tuple[Any, ...]] = {
     INT2: (SqlType.SMALLINT,),
     INT4: (SqlType.INTEGER,),
     INT8: (SqlType.BIGINT,),
@@ -59,8 +60,7 @@ def _column(name: str, oid: int, modifier: int) -> Column:
         return Column(name, SqlType.DECIMAL, *sizes, native=oid)
     if oid in (TIMESTAMP, TIMESTAMPTZ):
         return Column(name, SqlType.TIMESTAMP, scale=modifier if modifier >= 0 else 6, native=oid)
-    type, *sizes = _READ_AS.get(oid, (SqlType.OTHER,))
-    return Column(name, type, *sizes, native=oid)
+    return replace(Column(name, *_READ_AS.get(oid, (SqlType.OTHER,))), native=oid)
 
 
 def parsed_as(column: Column) -> pl.DataType:

@@ -40,7 +40,7 @@ class DatabaseRowStep(DatabaseStep, RowStep):
 
     def apply_row(self, row: Row) -> Iterable[Row]:
         try:
-            with self.database.undoing() if self.error_hop else nullcontext():
+            with self.database.surviving() if self.error_hop else nullcontext():
                 return self.results_of(row)
         except DatabaseError as error:
             self._broken = error if error.fatal else None

@@ -69,7 +69,7 @@ class CombinationLookup(WritingStep):
         return self.database.bound(values)
 
     def plan(self, rows: Batch) -> Plan:
-        """Notes each row's `combination`. `_found` holds their keys, and gains those of the new ones as they come."""
+        """Notes each row's `combination`; `_found` holds their keys."""
         values, repeats = distinct(self._values(rows))
         repeats = pl.int_range(rows.size, eager=True) if repeats is None else repeats
         positions, matches = self._table.match([self.key_column], self._keys, values)

@@ -282,7 +282,7 @@ class DimensionLookup(WritingStep):
             )
         self.counters.input += rows.size
         self.counters.output += int((change >= int(Change.FIRST_VERSION)).sum())
-        self.counters.updated += int((change == int(Change.UPDATE)).sum() + notes["punches"].sum())
+        self.counters.updated += int((change == int(Change.UPDATE)).sum()) + int(notes["punches"].sum())
         return rows.extended(self.outgoing, [keys])
 
     def _insert_versions(self, rows: Batch, notes: pl.DataFrame, now: pl.Series) -> None:

@@ -87,8 +87,8 @@ class ExecSQL(ScriptStep):
             texts = arguments.text(at).fill_null("").to_list()
             quoted = self.quote_strings and arguments.layout[at].type is Type.STRING
             columns.append(list(map(self.database.wording.text, texts)) if quoted else texts)
-        for texts in zip(*columns, strict=True) if columns else [()] * arguments.size:
-            yield fill(tuple(pieces), texts)
+        for row in zip(*columns, strict=True) if columns else [()] * arguments.size:
+            yield fill(tuple(pieces), row)
 
     def run_row(self, row: Row) -> Counters:
         return self.database.run(next(self._scripts))

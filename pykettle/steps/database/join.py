@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 
 import polars as pl
@@ -49,7 +49,7 @@ class DatabaseJoin(DatabaseStep):
             return
         with closing(self.spool()) as held:
             try:
-                with self.database.undoing():
+                with self.database.surviving():
                     for rows in self._joined(batch.slice(start, size)):
                         held.append(rows)
             except (DatabaseError, RowErrors) as error:
@@ -66,7 +66,7 @@ class DatabaseJoin(DatabaseStep):
             self._join_carefully(batch, start, size // 2, problems)
             self._join_carefully(batch, start + size // 2, size - size // 2, problems)
 
-    def _joined(self, rows: Batch) -> Iterator[Batch]:
+    def _joined(self, rows: Batch) -> Generator[Batch]:
         values = rows.select([rows.layout.index(line.field) for line in self.parameters])
         done, read = 0, rows.size  # `done` rows have had their turn
         for positions, found in self.database.query_each(self._sql, values, max(self.limit, 0)):

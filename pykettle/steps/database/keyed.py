@@ -12,8 +12,8 @@ from pykettle.steps.database.base import KeyLine, beside, key_positions, spread
 from pykettle.steps.database.repeats import Entangled, first_alike, independent_rows, require_single_matches
 from pykettle.steps.database.writer import WritingStep
 from pykettle.values import Batch, Layout, Problem, Type, convert
+from pykettle.values.columns import only
 from pykettle.values.compare import equal
-from pykettle.values.text import only
 
 
 class ValueLine(Settings):

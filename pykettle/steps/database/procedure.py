@@ -62,7 +62,7 @@ class CallProcedure(DatabaseRowStep):
         with self.database.working(f"CALL {self.procedure}") as session:
             directions = [each.direction for each in self.arguments]
             returned = session.call(self.procedure, self.database.bound(given), directions, self._result)
-        wanted = [(None, self._result.type)] if self._result else []
+        wanted: list[tuple[int | None, Type]] = [(None, self._result.type)] if self._result else []
         wanted += [
             (at, each.type) for each, at in zip(self.arguments, self._positions, strict=True) if each.direction != "IN"
         ]

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import closing
 
 from pykettle.engine import LayoutUnknown, Settings, SourceStep, setting, step
@@ -51,7 +51,7 @@ class TableInput(DatabaseStep, SourceStep):
             self.counters.input += batch.size
             yield batch
 
-    def _once(self, sql: str) -> Iterator[Batch]:
+    def _once(self, sql: str) -> Generator[Batch]:
         """The values of all the parameter rows together fill the marks."""
         parameters = None
         if self.parameter_step:
@@ -62,7 +62,7 @@ class TableInput(DatabaseStep, SourceStep):
         for batch in self.database.query(sql, parameters, max(self.limit, 0)):
             yield self._with(batch, parameters, [0] * batch.size) if parameters and self.include_parameters else batch
 
-    def _for_each_row(self, sql: str) -> Iterator[Batch]:
+    def _for_each_row(self, sql: str) -> Generator[Batch]:
         for rows in self.stream(self.parameter_step) if self.parameter_step else ():
             if not len(rows.layout):
                 return

@@ -1,5 +1,4 @@
 import threading
-from functools import cached_property
 
 import polars as pl
 
@@ -57,8 +56,8 @@ class TableOutput(WritingStep):
     def commit_interval(self) -> int:
         return 1 if self.commit_size < 0 else self.commit_size
 
-    @cached_property
-    def emits_on_commit(self) -> bool:  # type: ignore[override]
+    @property
+    def emits_on_commit(self) -> bool:
         """In Kettle's batch mode, later steps can rely on a row being committed."""
         batched = self.use_batch and self.commit_size > 0 and not self.return_keys
         return batched and not self.database.session.is_atomic

@@ -27,9 +27,9 @@ class Plan:
     notes: pl.DataFrame
     problems: dict[int, Problem] = field(default_factory=dict)
 
-    def slice(self, start: int, size: int) -> "Plan":
-        problems = {at - start: problem for at, problem in self.problems.items() if start <= at < start + size}
-        return Plan(self.rows.slice(start, size), self.notes.slice(start, size), problems)
+    def head(self, size: int) -> "Plan":
+        problems = {at: problem for at, problem in self.problems.items() if at < size}
+        return Plan(self.rows.slice(0, size), self.notes.head(size), problems)
 
 
 class WritingStep(DatabaseStep, StreamStep):
@@ -71,25 +71,21 @@ class WritingStep(DatabaseStep, StreamStep):
     def connect(self, use: Use, other_database: str = "") -> None:
         super().connect(use, other_database)
         self._tables: dict[tuple[str, str], Table] = {}
-        self._can_undo = True
-        self._uncommitted: Counter[str] = Counter()
-        self._held = self.spool()
+        self.can_undo = True
+        self._statements: Counter[str] = Counter()
+        self._unsent = self.spool()
         self._streak = 0 if self.survives_errors else 2**31
 
     def table_named(self, schema: str, name: str) -> Table:
         if (schema, name) not in self._tables:
             table = self._tables[schema, name] = Table(self.database, schema, name)
             with self.database.working() as session:
-                self._can_undo &= session.prepare_writes(table.name)
+                self.can_undo &= session.prepare_writes(table.name)
         return self._tables[schema, name]
-
-    @property
-    def can_undo(self) -> bool:
-        return self._can_undo
 
     def commit(self) -> None:
         self.database.commit()
-        for batch in self._held.drain():
+        for batch in self._unsent.drain():
             self.emit(batch)
 
     def finish(self) -> None:
@@ -102,63 +98,66 @@ class WritingStep(DatabaseStep, StreamStep):
         at, end, suspects_end = 0, batch.size, 0
         while at < end:
             reach = (suspects_end - at) // 2 if at < suspects_end else self._streak * (self._streak >= _FEWEST_IN_BULK)
-            rows = batch.slice(at, min(max(reach, 1), end - at))
-            writing = False
+            rows, writing = batch.slice(at, min(max(reach, 1), end - at)), False
             try:
-                with self.database.undoing():
-                    plan = self.plan(rows)
-                if self.survives_errors and not self._can_undo:
-                    plan = plan.slice(0, 1)
-                self._streak = self._streak + rows.size if plan.rows.size == rows.size else plan.rows.size * 2
+                plan = self._planned(rows)
                 if fatal := plan.problems and self.first_fatal(batch, problems | _shifted(plan.problems, at)):
-                    plan = plan.slice(0, fatal[0] + 1 - at)
-                for part, commits in self._around_last_commit(plan):
-                    rows, writing = part.rows, True
-                    with self.database.undoing():
-                        written = self.carry_out(part)
-                    rows = None
-                    problems |= _shifted(part.problems, at)
-                    at += part.rows.size
-                    self._pass_on(part, written, commits)
+                    plan = plan.head(fatal[0] + 1 - at)
+                committed = self._rows_to_last_commit(plan)
+                plan = plan.head(committed) if committed else plan
+                rows, writing = plan.rows, True
+                with self.database.undoing():
+                    written = self.carry_out(plan)
             except KettleError as error:
-                if rows is None or isinstance(error, Unsupported) or (isinstance(error, DatabaseError) and error.fatal):
+                is_final = isinstance(error, Unsupported) or (isinstance(error, DatabaseError) and error.fatal)
+                if is_final or (rows.size > 1 and writing and not self.can_undo):
                     raise
                 if rows.size > 1:
-                    if writing and not self._can_undo:
-                        raise
                     suspects_end = at + rows.size
                     continue
                 if problem := self.refused(rows, error):
                     problems[at] = problem
-                at, suspects_end, self._streak = at + 1, 0, 0
+                suspects_end = self._streak = 0
+            else:
+                problems |= _shifted(plan.problems, at)
+                self._conclude(plan, written, commits=committed > 0)
+            at += rows.size
             if problems and (fatal := self.first_fatal(batch, problems)):
                 end = min(end, fatal[0] + 1)
         self.reject(batch, problems)
 
-    def _around_last_commit(self, plan: Plan) -> list[tuple[Plan, bool]]:
-        """The rows up to the last one after which Kettle commits, and the rest."""
-        if not (interval := self.commit_interval()):
-            return [(plan, False)]
-        writes, size = plan.notes["writes"], plan.rows.size
-        if self._uncommitted[""] % interval + writes.sum() < interval and "counter" not in plan.notes.columns:
-            return [(plan, False)]
-        if "counter" in plan.notes.columns:
-            before = plan.notes["counter"].replace_strict(self._uncommitted, default=0, return_dtype=pl.Int64)
-            totals = before + plan.notes.select(pl.col("writes").cum_sum().over("counter")).to_series()
-        else:
-            totals = writes.cum_sum() + self._uncommitted[""]
-        due = (totals // interval != (totals - writes) // interval).arg_true()
-        cut = due[-1] + 1 if len(due) else 0
-        parts = (plan.slice(0, cut), True), (plan.slice(cut, size - cut), False)
-        return [(part, commits) for part, commits in parts if part.rows.size]
+    def _planned(self, rows: Batch) -> Plan:
+        with self.database.surviving():
+            plan = self.plan(rows)
+        if self.survives_errors and not self.can_undo:
+            plan = plan.head(1)
+        self._streak = self._streak + rows.size if plan.rows.size == rows.size else plan.rows.size * 2
+        return plan
 
-    def _pass_on(self, plan: Plan, written: Batch, commits: bool) -> None:
+    def _rows_to_last_commit(self, plan: Plan) -> int:
+        """How many rows there are up to the last after which Kettle commits; 0 if it commits after none."""
+        interval, writes = self.commit_interval(), plan.notes["writes"]
+        if not interval:
+            return 0
         if "counter" in plan.notes.columns:
-            self._uncommitted.update(dict(plan.notes.group_by("counter").agg(pl.sum("writes")).rows()))
+            before = plan.notes["counter"].replace_strict(self._statements, default=0, return_dtype=pl.Int64)
+            totals = before + plan.notes.select(pl.col("writes").cum_sum().over("counter")).to_series()
+        elif self._statements[""] % interval + writes.sum() < interval:
+            return 0
         else:
-            self._uncommitted[""] += int(plan.notes["writes"].sum())
+            totals = writes.cum_sum() + self._statements[""]
+        due = (totals // interval != (totals - writes) // interval).arg_true()
+        if not len(due):
+            return 0
+        return due[-1] + 1 if writes.slice(due[-1] + 1).sum() else plan.rows.size  # rows that write nothing go along
+
+    def _conclude(self, plan: Plan, written: Batch, commits: bool) -> None:
+        if "counter" in plan.notes.columns:
+            self._statements.update(dict(plan.notes.group_by("counter").agg(pl.sum("writes")).rows()))
+        else:
+            self._statements[""] += int(plan.notes["writes"].sum())
         if commits or self.emits_on_commit:
-            self._held.append(written)
+            self._unsent.append(written)
         else:
             self.emit(written)
         if commits:
