@@ -12,6 +12,7 @@ from pykettle.model.definition import Definition
 from pykettle.model.passwords import PREFIX, decrypt
 from pykettle.model.settings import Setting, Settings
 
+_ENCRYPTED = re.compile(f"{PREFIX}[0-9a-f]+")
 _NAMES_A_PASSWORD = re.compile(r"passw(or)?d|pwd|(\b|_)pass(\b|_)|secret|api_?key|senha|密码", re.IGNORECASE)
 
 
@@ -26,17 +27,18 @@ def password_settings(settings: Settings) -> dict[str, str]:
 
     Besides the declared ones: any text that Kettle has encrypted, and the value in a line such as DB_PASSWORD = ...
     """
-    texts = {name: value for name, value in stated(settings).items() if isinstance(value, str)}
+    values = ((name, getattr(settings, name)) for name in settings.declared)
+    texts = {
+        name: value for name, value in values if isinstance(value, str) and value.strip() not in ("", PREFIX.strip())
+    }
     label = next(iter(texts.values()), "")
     found = {}
     for name, text in texts.items():
-        if unresolved(text):
-            continue
         if name in ("value", "default") and text is not label and _NAMES_A_PASSWORD.search(label):
             found[name] = label
-        elif settings.declared[name].role == "password" or re.fullmatch(f"{PREFIX}[0-9a-f]+", text):
+        elif settings.declared[name].role == "password" or _ENCRYPTED.fullmatch(text):
             found[name] = name
-    return found
+    return {name: purpose for name, purpose in found.items() if not unresolved(texts[name])}
 
 
 def passwords_in(settings: Settings) -> Iterator[str]:

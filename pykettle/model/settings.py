@@ -98,6 +98,18 @@ class Setting:
         return isinstance(self.kind, type) and issubclass(self.kind, Settings)
 
     @cached_property
+    def roles(self) -> set[Role | None]:
+        """Its own, and those anywhere within its group."""
+        within = [self]
+        for each in within:
+            within += [inner for inner in each.kind.declared.values() if inner not in within] if each.is_group else []
+        return {each.role for each in within}
+
+    @cached_property
+    def _tags(self) -> list[list[str]]:
+        return [path.lower().split("/") for path in self.paths]
+
+    @cached_property
     def choices(self) -> dict[str, Any]:
         """For an Enum or a Literal, each value by its text in lower case."""
         if isinstance(self.kind, type) and issubclass(self.kind, Enum):
@@ -119,8 +131,10 @@ class Setting:
     def read(self, owner: Element) -> Any:
         if self._read:
             return self._read(owner)
-        for path in self.paths:
-            found = owner.findall(path.lower())
+        for tags in self._tags:
+            found = [owner]
+            for tag in tags:  # findall would take four times as long
+                found = found if tag == "." else [child for parent in found for child in parent.iterchildren(tag)]
             if self.is_list and found:
                 return [self._read_item(element) for element in found]
             for element in found:
@@ -209,4 +223,10 @@ class Settings:
                     yield declared, item
 
     def with_role(self, role: Role) -> list[str]:
-        return [value for declared, value in self.walk() if declared.role == role and value]
+        found = []
+        for name, declared in self.declared.items():
+            if role in declared.roles:
+                value = getattr(self, name)
+                for item in filter(None, value if isinstance(value, list) else [value]):
+                    found += item.with_role(role) if isinstance(item, Settings) else [item]
+        return found

@@ -1,7 +1,7 @@
 """What Kettle knows about a row besides its values."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -42,7 +42,11 @@ class Field:
     stored_as: "Field | None" = None  # lazy conversion: the column still holds text, which this field describes
 
     def with_(self, **changes: Any) -> "Field":
-        return replace(self, **changes)
+        if unknown := changes.keys() - vars(self).keys():
+            raise TypeError(f"a Field has no {unknown.pop()}")
+        copy = object.__new__(Field)  # dataclasses.replace takes ten times as long, and wide rows have many fields
+        vars(copy).update(vars(self), **changes)
+        return copy
 
     @property
     def converted(self) -> "Field":
