@@ -12,8 +12,8 @@ from pykettle.engine.component import Component
 from pykettle.engine.hooks import D, Hooks
 from pykettle.engine.options import Options
 from pykettle.engine.preflight import components_below
-from pykettle.engine.system import kettle_folder
 from pykettle.errors import KettleError
+from pykettle.files.paths import kettle_folder
 
 MOST_BYTES = 200 * 2**20
 _PATTERNS = ("*.kjb", "*.ktr", "*.kdb", "*.k[jt][br].py", "*.k[jt][br].d/*")

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from pykettle.engine.options import Options
-from pykettle.engine.system import find_configuration, kettle_folder
+from pykettle.engine.system import find_configuration
 from pykettle.errors import LoadError, Unsupported
-from pykettle.files.paths import locate
+from pykettle.files.paths import kettle_folder, locate
 from pykettle.model.repository import Repository
 from pykettle.model.xml import Element, read_xml
 

@@ -11,14 +11,11 @@ from pathlib import Path
 from pykettle.engine.options import Options
 from pykettle.engine.variables import Variables
 from pykettle.errors import KettleError, LoadError
+from pykettle.files.paths import kettle_folder
 from pykettle.model.properties import parse_properties
 from pykettle.values import Conventions
 from pykettle.values.charsets import codec
 from pykettle.values.zones import is_known
-
-
-def kettle_folder() -> Path:
-    return Path(os.environ.get("KETTLE_HOME") or Path.home()) / ".kettle"
 
 
 def find_configuration(name: str) -> Path | None:
