@@ -188,7 +188,7 @@ def test_files_are_written_and_read(plain_lab):
 def test_expressions_see_earlier_results_and_replace_fields(lab):
     java = expressions(
         ("half", "Integer", "id / 2"),
-        ("x", "String", 'name + half + (name == "a")', "name"),
+        ("x", "String", 'name + half + (name == "a" || name + "" == "a")', "name"),
         ("size", "Integer", "name.length()"),
     )
     assert lab.rows(NUMBERS, java)[:2] == [(1, "a0false", 0, 7), (2, "null1false", 1, 10)]

@@ -116,7 +116,10 @@ def call(node: Node, scope: Scope) -> Value:
     if isinstance(owner, Value) and (type is THIS or (is_array and word == "clone")):
         type = owner.type
     reads_a_row = word == "getString" and method.owner in map(by_key, ("FieldHelper", "RowMeta"))
-    return Value(code, given[0].type if type is ANY_ARRAY else type, fresh=reads_a_row)
+    makes_text = isinstance(owner, Value) and (owner.fresh or cls is by_key("StringBuilder")) and word != "intern"
+    return Value(
+        code, given[0].type if type is ANY_ARRAY else type, fresh=reads_a_row or (makes_text and is_string(type))
+    )
 
 
 def _class_with(method: str, node: Node, scope: Scope) -> JavaClass:

@@ -67,7 +67,8 @@ def binary(operator: str, left: Value, right: Value) -> Value | None:
     if operator == "+" and (is_string(left.type) or is_string(right.type)):
         # One flat sum, so that a long text does not become deeply nested JavaScript.
         start = left.code[:-1] if left.joined else _JOINED + as_text(left)
-        return Value(f"{start} + {as_text(right)})", by_key("String"), joined=True)
+        constant = left.constant and right.constant
+        return Value(f"{start} + {as_text(right)})", by_key("String"), constant, fresh=not constant, joined=True)
     if operator in ("==", "!=") and not any(isinstance(each.type, Primitive) for each in (left, right)):
         same = _identical(left, right)
         return Value(same if operator == "==" else f"(!{same})", BOOLEAN)
