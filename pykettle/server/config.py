@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from pykettle.engine.log import Level
 from pykettle.engine.project import flattened, read_toml
@@ -42,6 +42,13 @@ class ConsoleJob(_Table):
     variables: Values = Field(default={}, repr=False)
     choices: Annotated[dict[str, Choice], BeforeValidator(_listed_as_tables)] = Field(default={}, repr=False)
     allow_same: bool = False  # copying TEST onto TEST empties it, so two choices must differ unless this is set
+    exclusive: list[str] | None = None  # the choices in which two runs at once may not all agree; by default all
+
+    @model_validator(mode="after")
+    def _names_its_own_choices(self) -> Self:
+        if unknown := set(self.exclusive or ()) - self.choices.keys():
+            raise ValueError(f"exclusive names {min(unknown)!r}, which is not one of its choices")
+        return self
 
 
 class Settings(_Table):

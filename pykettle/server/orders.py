@@ -32,6 +32,7 @@ class Plan:
     order: Order
     choices: dict[str, str]  # what the history may tell
     job: str | None = None
+    claim: dict[str, str] | None = None  # no other run of the job with these choices may be going
 
 
 def configured(config: Config, name: str, picks: Mapping[str, str]) -> Plan:
@@ -50,7 +51,8 @@ def configured(config: Config, name: str, picks: Mapping[str, str]) -> Plan:
             both = " and ".join(choice for choice in job.choices if picks[choice] == label)
             raise Rejected(HTTPStatus.UNPROCESSABLE_ENTITY, f"{both} cannot both be {label}.")
     order = _order(config, definition, job.level, values, secrets)
-    return Plan(definition, order, {choice: picks[choice] for choice in job.choices}, name)
+    claim = {choice: picks[choice] for choice in (job.choices if job.exclusive is None else job.exclusive)}
+    return Plan(definition, order, {choice: picks[choice] for choice in job.choices}, name, claim)
 
 
 def configured_definition(config: Config, name: str) -> Definition:
@@ -61,8 +63,10 @@ def configured_definition(config: Config, name: str) -> Definition:
 
 def named(config: Config, name: str, values: Mapping[str, str], level: Level, in_repository: bool = False) -> Plan:
     """Any file below the root. Any value may be a password, so the history keeps only those that it is told to."""
-    if re.search(r"[\0\ud800-\udfff]", name) or len(name) > 2000 or any(len(p.encode()) > 255 for p in name.split("/")):
-        raise Rejected(HTTPStatus.BAD_REQUEST, "That cannot be a file's name.")
+    if re.search(r"[\0\ud800-\udfff]", "".join([name, *values, *values.values()])):
+        raise Rejected(HTTPStatus.BAD_REQUEST, "A name or a value holds a NUL, or is not Unicode text.")
+    if len(name) > 2000 or any(len(part.encode()) > 255 for part in name.split("/")):
+        raise Rejected(HTTPStatus.BAD_REQUEST, "The file's name is too long.")
     repository = _repository(config.root) if in_repository else None
     definition = _definition_at(config.root, repository.find(name) if repository else config.root / name, name)
     secrets = [value for key, value in values.items() if SECRET_NAME.search(key)]

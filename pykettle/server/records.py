@@ -114,3 +114,7 @@ class RunRecord(RunSummary):
     steps: list[StepCounts]
     diagrams: list[Diagram]
     log_lines: int
+
+    def model_post_init(self, _: object) -> None:
+        for diagram in self.diagrams:  # the last report of a run that was cut short still says so
+            diagram.running &= self.state in GOING

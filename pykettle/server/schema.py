@@ -1,10 +1,12 @@
 """The tables of the history. A change here needs a new file in migrations/versions."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
 # MySQL's defaults lose Chinese text, fractions of seconds, text past 64 KB, and the case of names.
-MYSQL = {
+MYSQL: dict[str, Any] = {
     f"{name}_{key}": value
     for name in ("mysql", "mariadb")
     for key, value in (("charset", "utf8mb4"), ("collate", "utf8mb4_bin"))

@@ -106,9 +106,10 @@ class Supervisor:
         if self._closed.is_set():
             raise Rejected(HTTPStatus.SERVICE_UNAVAILABLE, "The server is shutting down.")
         for other in self._going.values():
-            is_same = plan.job is not None and (other.plan.job, other.plan.choices) == (plan.job, plan.choices)
+            is_same = plan.job is not None and (other.plan.job, other.plan.claim) == (plan.job, plan.claim)
             if is_same and not other.is_over:
-                raise Rejected(HTTPStatus.CONFLICT, f"Run {other.id} has the same choices and is still going.")
+                same = f", with the same {' and '.join(plan.claim)}" if plan.claim else ""
+                raise Rejected(HTTPStatus.CONFLICT, f"Run {other.id} is still going{same}.")
         if len(self._going) >= self._config.max_runs + self._config.max_queued:
             raise Rejected(HTTPStatus.TOO_MANY_REQUESTS, "The queue is full. Try again later.", {"Retry-After": "10"})
 

@@ -3,6 +3,7 @@
 import { $, api, duration, element, isGoing, joined, moment, render } from "./common.js";
 
 const LINES_SHOWN = 3000;
+const SMALLEST_SCALE = 0.7; // a wider diagram scrolls
 const COUNTERS = ["input", "read", "written", "output", "updated", "rejected"];
 
 export const titleOf = (run, site) => site.jobs.find((job) => job.name === run.job)?.title ?? run.file;
@@ -12,7 +13,7 @@ class View {
   closed = false;
 
   constructor() {
-    for (const id of ["run-title", "run-facts", "state", "message", "files", "diagram", "log", "counts"]) {
+    for (const id of ["run-title", "run-facts", "state", "message", "files", "diagram", "lines", "counts"]) {
       $(id).replaceChildren();
       delete $(id).shows;
     }
@@ -25,7 +26,9 @@ class View {
     if (this.drawn === wanted) return;
     const svg = await api(path);
     if (this.closed) return;
-    $("diagram").replaceChildren(new DOMParser().parseFromString(svg, "image/svg+xml").documentElement);
+    const drawing = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+    drawing.style.minWidth = `${drawing.getAttribute("width") * SMALLEST_SCALE}px`;
+    $("diagram").replaceChildren(drawing);
     this.drawn = wanted;
   }
 }
@@ -75,13 +78,14 @@ export class RunView extends View {
       render($(id), text, () => (text ? [text] : []));
     }
     $("state").className = `state ${run.state}`;
+    $("diagram").className = isGoing(run) ? "" : "ended";
     $("message").className = run.state;
     $("stop").hidden = !(isGoing(run) && (this.site.operator || this.site.username === run.username));
     $("details").hidden = false;
   }
 
   showFiles(run) {
-    const tabs = run.diagrams.map((each) => [each.file, each.running && isGoing(run) ? "running" : each.failed ? "failed" : ""]);
+    const tabs = run.diagrams.map((each) => [each.file, each.running ? "running" : each.failed ? "failed" : ""]);
     render($("files"), [tabs, this.diagram], () =>
       tabs.map(([file, className], number) => {
         const onclick = () => {
@@ -107,11 +111,9 @@ export class RunView extends View {
     const start = Math.max(this.nextLine, run.log_lines - LINES_SHOWN);
     const page = await api(`runs/${this.id}/log?start=${start}`);
     if (this.closed) return;
-    const log = $("log");
-    const follows = log.scrollTop + log.clientHeight >= log.scrollHeight - 30;
+    const log = $("lines");
     log.append(...page.lines.map((line) => element("div", { className: line.error ? "error" : "" }, line.text)));
     while (log.childElementCount > LINES_SHOWN) log.firstChild.remove();
-    if (follows) log.scrollTop = log.scrollHeight;
     this.nextLine = page.next;
     $("show-log").textContent = page.next > LINES_SHOWN ? `Log (last ${LINES_SHOWN.toLocaleString()} lines)` : "Log";
   }
