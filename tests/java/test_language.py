@@ -220,3 +220,18 @@ def test_the_catalog_reads_every_class_and_signature_in_the_files():
     assert len(re.findall(r"\bdefine\(", sources)) == len(catalog().by_key)
     known = {member.name for cls in catalog().by_key.values() for member in cls.declared}
     assert set(re.findall(r'"[\w\[\]]+ (\w+)\([\w, |?.\[\]]*\)"\s*[(=]', sources)) <= known
+
+
+def test_source_as_people_write_it(plain_lab):
+    members = """/* 头部 */ // import nothing;\r
+        import java.util.*; // lists\r
+        import static java.lang.Math.max;;\r
+        private static final int 两个 = 2; private Map<String, List<Long>> seen = new HashMap<String, List<Long>>();;
+        @SuppressWarnings("all") private <T> T same(final T value) { return value; }
+        @Override public String toString() { return /* why */ "me"; }"""
+    sources = [
+        "{ int 数量 = max(1, /* b */ 两个); if (数量 > 1); else { } switch (数量) { // first\n case 两个: 数量++; } return 数量; }",
+        '{ try { seen.put("a", new ArrayList<Long>()); } catch (final Exception e) { } return same(seen) + "" + this; }',
+        "{ int a[] = {1, 2,}, b = 3; for (;;) { do b--; while (b > 1); break; } return a.clone()[b] + a.length; }",
+    ]
+    assert results_of(plain_lab, sources, members) == ["3", "{a=[]}me", "4"]

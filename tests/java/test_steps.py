@@ -255,3 +255,9 @@ def test_a_plugin_supplies_a_class(plain_lab, monkeypatch, request):
         catch (RuntimeException e) { r[0] += " " + e.getMessage(); }"""
     java = java_class(each_row(body, "import org.example.Counter; Counter counter = new Counter(5);"))
     assert plain_lab.rows(ONE_ROW, java) == [("15 10 43200000 0.5 ValueError: below zero",)]
+    script = {
+        "jsScript": {"jsScript_type": 0, "jsScript_script": "var n = new Packages.org.example.Counter(2).next();"}
+    }
+    added = {"field": {"name": "n", "type": "Integer"}}
+    javascript = step("js", "ScriptValueMod", compatible=False, jsScripts=script, fields=added)
+    assert plain_lab.rows(ONE_ROW, javascript) == [("x", 12)]
