@@ -230,8 +230,10 @@ def test_source_as_people_write_it(plain_lab):
         @SuppressWarnings("all") private <T> T same(final T value) { return value; }
         @Override public String toString() { return /* why */ "me"; }"""
     sources = [
-        "{ int 数量 = max(1, /* b */ 两个); if (数量 > 1); else { } switch (数量) { // first\n case 两个: 数量++; } return 数量; }",
-        '{ try { seen.put("a", new ArrayList<Long>()); } catch (final Exception e) { } return same(seen) + "" + this; }',
+        "{ int 数量 = max(1, /* b */ 两个); if (数量 > 1); else { }"
+        "  switch (数量) { // first\n case 两个: 数量++; } return 数量; }",
+        '{ try { seen.put("a", new ArrayList<Long>()); } catch (final Exception e) { }'
+        '  return same(seen) + "" + this; }',
         "{ int a[] = {1, 2,}, b = 3; for (;;) { do b--; while (b > 1); break; } return a.clone()[b] + a.length; }",
     ]
     assert results_of(plain_lab, sources, members) == ["3", "{a=[]}me", "4"]
