@@ -65,8 +65,8 @@ class Secrets:
     def known(self) -> list[str]:
         return list(self._known)
 
-    def add(self, secret: str) -> None:
-        if len(secret) >= self._SHORTEST and secret not in self._known:
+    def add(self, secret: str, however_short: bool = False) -> None:
+        if len(secret) >= (1 if however_short else self._SHORTEST) and secret not in self._known:
             self._known.add(secret)
             self._pattern = re.compile("|".join(map(self._pattern_of, sorted(self._known, key=len, reverse=True))))
 
