@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from pykettle.db import servers
 from pykettle.db.address import Address
 from pykettle.engine.component import Component
-from pykettle.engine.system import kettle_folder
 from pykettle.engine.variables import unresolved
 from pykettle.errors import KettleError, Unsupported
+from pykettle.files.paths import kettle_folder
 from pykettle.model.connection import ConnectionDefinition
 from pykettle.model.passwords import decrypt
 from pykettle.model.properties import parse_properties
