@@ -9,9 +9,8 @@ from fastapi import APIRouter, Depends, Path, Query, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
-from pykettle.engine.log import Level, Secrets
+from pykettle.engine.log import Level
 from pykettle.migrate.diagram import svg
-from pykettle.migrate.stated import without_secrets
 from pykettle.server import orders
 from pykettle.server.orders import Rejected
 from pykettle.server.records import GOING, LAST_ID, Line, RunRecord, RunSummary
@@ -105,7 +104,7 @@ def console(service: Service, user: Caller) -> Console:
 @router.get("/console/diagram", response_class=Drawing)
 def job_diagram(service: Service, user: Caller, job: str) -> str:
     """A configured job, before it runs."""
-    return svg(without_secrets(orders.configured_definition(service.config, job), Secrets()))
+    return svg(orders.configured_definition(service.config, job))
 
 
 @router.post("/runs", status_code=HTTPStatus.CREATED)

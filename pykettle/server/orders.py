@@ -11,11 +11,14 @@ from pykettle.engine.log import Level, Secrets
 from pykettle.engine.project import FILE_NAME, project_options
 from pykettle.engine.variable_scopes import SECRET_NAME
 from pykettle.errors import KettleError
+from pykettle.migrate.stated import without_secrets
 from pykettle.model.definition import Definition
 from pykettle.model.loading import load_definition
 from pykettle.model.repository import Repository
-from pykettle.server.config import Config
+from pykettle.server.config import Config, ConsoleJob
 from pykettle.server.records import Order
+
+_PORT = re.compile(r"(?<!re|im|ex)port", re.IGNORECASE)
 
 
 class Rejected(KettleError):
@@ -38,27 +41,32 @@ class Plan:
 def configured(config: Config, name: str, picks: Mapping[str, str]) -> Plan:
     """A job of the console, with one of the offered options for each of its choices."""
     definition, job = configured_definition(config, name), config.jobs[name]
-    if unknown := picks.keys() - job.choices.keys():
-        raise Rejected(HTTPStatus.UNPROCESSABLE_ENTITY, f"This job has no choice {min(unknown)!r}.")
+    _require_offered(job, picks)
     values, secrets = dict(job.variables), _private(job.variables)
     for choice, options in job.choices.items():
-        if (label := picks.get(choice)) is None or label not in options:
-            raise Rejected(HTTPStatus.UNPROCESSABLE_ENTITY, f"{choice} must be one of: {', '.join(options)}.")
-        values |= options[label]
-        secrets += _private(options[label], label)
-    for label, count in Counter(picks.values()).items():
-        if count > 1 and not job.allow_same:
-            both = " and ".join(choice for choice in job.choices if picks[choice] == label)
-            raise Rejected(HTTPStatus.UNPROCESSABLE_ENTITY, f"{both} cannot both be {label}.")
-    order = _order(config, definition, job.level, values, secrets)
+        values |= options[picks[choice]]
+        secrets += _private(options[picks[choice]], picks[choice])
+    order = Order(
+        root=config.root,
+        path=definition.path,
+        level=job.level,
+        values=values,
+        passwords=_passwords(values),
+        secrets=secrets + _secrets_of(config, job),
+        max_log_lines=config.max_log_lines,
+    )
     claim = {choice: picks[choice] for choice in (job.choices if job.exclusive is None else job.exclusive)}
     return Plan(definition, order, {choice: picks[choice] for choice in job.choices}, name, claim)
 
 
 def configured_definition(config: Config, name: str) -> Definition:
+    """Fit to be drawn: people write passwords on notes."""
     if not (job := config.jobs.get(name)):
         raise Rejected(HTTPStatus.NOT_FOUND, f"There is no job {name!r}.")
-    return _definition_at(config.root, config.root / job.file, job.file)
+    secrets = Secrets()
+    for secret in _secrets_of(config, job):
+        secrets.add(secret, however_short=True)
+    return without_secrets(_definition_at(config.root, config.root / job.file, job.file), secrets)
 
 
 def named(config: Config, name: str, values: Mapping[str, str], level: Level, in_repository: bool = False) -> Plan:
@@ -69,11 +77,30 @@ def named(config: Config, name: str, values: Mapping[str, str], level: Level, in
         raise Rejected(HTTPStatus.BAD_REQUEST, "The file's name is too long.")
     repository = _repository(config.root) if in_repository else None
     definition = _definition_at(config.root, repository.find(name) if repository else config.root / name, name)
-    secrets = [value for key, value in values.items() if SECRET_NAME.search(key)]
-    order = _order(config, definition, level, values, secrets)
-    order.repository = repository.root if repository else None
+    order = Order(
+        root=config.root,
+        path=definition.path,
+        repository=repository.root if repository else None,
+        level=level,
+        values=dict(values),
+        passwords=_passwords(values),
+        secrets=config.secrets,
+        max_log_lines=config.max_log_lines,
+    )
     told = {key: Secrets().hide(value) if key in config.recorded_values else "***" for key, value in values.items()}
     return Plan(definition, order, told)
+
+
+def _require_offered(job: ConsoleJob, picks: Mapping[str, str]) -> None:
+    if unknown := picks.keys() - job.choices.keys():
+        raise Rejected(HTTPStatus.UNPROCESSABLE_ENTITY, f"This job has no choice {min(unknown)!r}.")
+    for choice, options in job.choices.items():
+        if picks.get(choice) not in options:
+            raise Rejected(HTTPStatus.UNPROCESSABLE_ENTITY, f"{choice} must be one of: {', '.join(options)}.")
+    for label, count in Counter(picks.values()).items():
+        if count > 1 and not job.allow_same:
+            both = " and ".join(choice for choice in job.choices if picks[choice] == label)
+            raise Rejected(HTTPStatus.UNPROCESSABLE_ENTITY, f"{both} cannot both be {label}.")
 
 
 def _definition_at(root: Path, path: Path, name: str) -> Definition:
@@ -95,24 +122,20 @@ def _repository(root: Path) -> Repository:
     return project_options(root / FILE_NAME).repository or Repository(root)
 
 
-def _order(
-    config: Config, definition: Definition, level: Level, values: Mapping[str, str], secrets: list[str]
-) -> Order:
-    return Order(
-        root=config.root,
-        path=definition.path,
-        level=level,
-        values=dict(values),
-        secrets=config.secrets + secrets,
-        max_log_lines=config.max_log_lines,
-    )
+def _passwords(values: Mapping[str, str]) -> list[str]:
+    return [value for name, value in values.items() if SECRET_NAME.search(name)]
+
+
+def _secrets_of(config: Config, job: ConsoleJob) -> list[str]:
+    """Whichever options are picked."""
+    tables = [job.variables, *(values for options in job.choices.values() for values in options.values())]
+    return config.secrets + [password for values in tables for password in _passwords(values)]
 
 
 def _private(values: Mapping[str, str], label: str = "") -> list[str]:
     """All values but the label that the user picked, and plain numbers, to hide which would garble the row counts."""
 
     def is_plain(name: str, value: str) -> bool:
-        is_number = value.isdecimal() and not re.search(r"(?i)(?<![a-z])port|(?<!re|im|ex)port$", name)
-        return not SECRET_NAME.search(name) and (is_number or value.lower() in (label.lower(), "true", "false"))
+        return value.lower() in (label.lower(), "true", "false") or (value.isdecimal() and not _PORT.search(name))
 
     return [value for name, value in values.items() if not is_plain(name, value)]

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from pykettle.engine.log import Level
+from pykettle.engine.log import Level, Secrets
 from pykettle.engine.result import Counters
 
 Time = Annotated[datetime, AfterValidator(lambda time: time.replace(tzinfo=UTC))]
@@ -35,8 +35,13 @@ class Order(BaseModel):
     repository: Path | None = None
     level: Level = Level.BASIC
     values: dict[str, str] = Field(repr=False)  # parameters where the file declares them, else variables
-    secrets: list[str] = Field(repr=False)
+    passwords: list[str] = Field(repr=False)  # hidden however short
+    secrets: list[str] = Field(repr=False)  # hidden as far as that does not garble the log
     max_log_lines: int
+
+    def hide_in(self, secrets: Secrets) -> None:
+        for secret in (*self.passwords, *self.secrets):
+            secrets.add(secret, however_short=secret in self.passwords)
 
 
 class Line(BaseModel):

@@ -63,20 +63,21 @@ class Watch(Progress):
     def __init__(self, order: Order) -> None:
         super().__init__()
         self.log = LogBuffer(order.max_log_lines)
-        self._root = order.root
+        self._order = order
         self._running: set[Scope] = set()
         self._drawn: dict[Path, tuple[dict[str, Mark], int]] = {}  # the marks last sent, and their version
         self._told: tuple[list[StepCounts], list[Diagram]] = [], []
-        for secret in order.secrets:
-            self.secrets.add(secret)
+        order.hide_in(self.secrets)
 
     def adapt(self, definition: D) -> D:
         """Every file that is loaded passes here, so children too are held to the root."""
-        if not (isinstance(definition.path, Path) and definition.path.resolve().is_relative_to(self._root)):
+        if not (isinstance(definition.path, Path) and definition.path.resolve().is_relative_to(self._order.root)):
             raise LoadError(f"{shown(definition.path)} is outside the server's folder")
         return definition
 
     def started(self, scope: Scope) -> None:
+        if not scope.parent:
+            self._order.hide_in(scope.log.secrets)
         super().started(scope)
         self._running.add(scope)
 

@@ -47,7 +47,7 @@ def carry_out(order: Order, stop: threading.Event, send: Callable[[Report], None
 
 def _start(order: Order, watch: Watch) -> Execution:
     flow = flow_of(order.path, project_options(order.path))
-    flow.options.secrets += order.secrets
+    flow.options.secrets += order.passwords + order.secrets
     flow.options.hooks.append(watch)
     if order.repository:
         flow.options.repository = Repository(order.repository)

@@ -26,7 +26,7 @@ file = "同步.kjb"
 choices.DATABASE = ["shop", "仓库"]
 [jobs.sync.choices."来源"]
 PROD = { HOST = "db1.internal", PORT = 15432, LOGIN = "etl_reader", WORD = "${env:PROD_WORD}", PAGE = 5000 }
-TEST = { HOST = "test", PORT = 1, LOGIN = "test", WORD = "hunter2-test" }
+TEST = { HOST = "test", PORT = 1, LOGIN = "test", PASSWORD = "hunter2-test" }
 [jobs.sync.choices."目标"]
 LOCAL = {}
 TEST = {}
@@ -50,16 +50,17 @@ def stock(root, settings="max_runs = 2"):
     )
     lab.transformation(grid("grid", "a", "x"), step("abort", "Abort", message="no good", row_threshold=0), name="bad")
     lab.transformation(step("odd", "NoSuchStep"), name="unsupported")
+    note = {"notepad": {"note": f"Use {PRIVATE[0]} or {PRIVATE[-1]}"}}
     login = "${LOGIN} ${WORD} at ${HOST}:${PORT} for ${DATABASE} by ${PAGE} <img src=x>"
-    lab.job(say("登录", login), call("etl/rows.ktr", "复制"), name="同步")
-    lab.job(say("greet", "day ${DAY} var ${OTHER} key ${DB_PASSWORD}"), name="etl/hello", parameters={"DAY": "none"})
+    lab.job(say("登录", login), call("etl/rows.ktr", "复制"), name="同步", notepads=note)
+    lab.job(say("greet", "day ${DAY} var ${OTHER} key -p${DB_PASSWORD}"), name="etl/hello", parameters={"DAY": "none"})
     lab.job(say("begin", "waiting"), entry("等待", "DELAY", maximumTimeout=10, scaletime=1), name="slow")
     lab.job(call("bad.ktr"), name="failing")
     lab.job(falsehood("no"), name="false")
     lab.job(entry("sh", "SHELL", insertScript=True, script="echo waiting\nsleep 600"), name="shell")
     lab.job(call("../outside.kjb"), name="escape")
     endless = step(
-        "make", "RowGenerator", never_ending=True, interval_in_ms=10, row_time_field="a", last_time_field="b"
+        "make", "RowGenerator", limit=1, never_ending=True, interval_in_ms=10, row_time_field="a", last_time_field="b"
     )
     lab.transformation(endless, step("take", "Dummy"), name="endless")
     lab.job(say("outside"), name="../outside")

@@ -1,4 +1,5 @@
 import re
+from itertools import filterfalse
 
 import pytest
 import requests
@@ -19,8 +20,9 @@ def test_a_configured_job_is_recorded_whole_and_without_its_variables(served):
     assert 'class="node done" data-name="复制"' in served.call(f"runs/{id}/diagrams/0").text
     assert "@*** *** at ***:*** for 仓库 by 5000" in served.log(id)
     stored = b"".join(file.read_bytes() for file in (served.root / ".pykettle-server").iterdir())
+    assert "Use *** or ***" in served.call("console/diagram", user="ada", job="sync").text
     seen = served.call("console", user="ada").text + served.printed + stored.decode(errors="replace")
-    assert [word for word in [*PRIVATE[:3], *served.tokens.values()] if word in seen] == []
+    assert [word for word in [*filterfalse(str.isdigit, PRIVATE), *served.tokens.values()] if word in seen] == []
 
 
 @pytest.mark.parametrize(
@@ -73,9 +75,9 @@ def test_rows_are_counted_and_drawn_while_they_move(served):
 
 
 def test_an_operator_runs_a_file_that_console_users_do_not_see(served):
-    id = served.start(file="etl/hello.kjb", values={"DAY": 20240301, "OTHER": "x", "DB_PASSWORD": "sesame-1"})
+    id = served.start(file="etl/hello.kjb", values={"DAY": 20240301, "OTHER": "x", "DB_PASSWORD": "sa"})
     assert served.ended(id)["choices"] == {"DAY": "20240301", "OTHER": "***", "DB_PASSWORD": "***"}
-    assert "@day 20240301 var x key ***" in served.log(id)
+    assert "@day 20240301 var x key -p***" in served.log(id)
     assert {served.call(f"runs/{id}{end}", user="ada").status_code for end in ("", "/log", "/diagrams/0")} == {404}
     assert id not in [run["id"] for run in served.call("runs", user="ada").json()]
     assert [run["id"] for run in served.call("runs", before=id + 1, limit=1).json()] == [id]

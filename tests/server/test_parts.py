@@ -43,7 +43,7 @@ def test_which_of_a_choices_values_are_hidden(root):
         "utf-8-sig",
     )
     order = orders.configured(Config.read(root), "a", {"X": "DEMO", "Y": "DEMO"}).order
-    assert order.secrets == ["h", "1", "2", "3", "Demo"]
+    assert (set(order.secrets), order.passwords) == ({"h", "1", "2", "3", "Demo"}, ["3", "Demo"])
     assert (order.values["db.port"], order.values["FULL"], order.values["Y"]) == ("1", "true", "DEMO")
 
 
