@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from pykettle.errors import KettleError
 from pykettle.files.archives import SCHEMES, Member
@@ -23,6 +23,10 @@ class UnmappedPath(KettleError):
         super().__init__(
             f"{name} is a Windows path. Map it to a folder here, under [paths] in pykettle.toml: '{prefix}' = '/folder'"
         )
+
+
+def kettle_folder() -> Path:
+    return Path(os.environ.get("KETTLE_HOME") or Path.home()) / ".kettle"
 
 
 def locate(name: str, path_map: Mapping[str, str], base: Path | None = None) -> Path:
@@ -72,9 +76,17 @@ def _remote(url: str, scheme: str) -> Path:
     from upath import UPath
 
     try:
-        return cast(Path, UPath(url))
+        return cast(Path, UPath(url, **_host_key_check(url) if scheme.lower() in ("sftp", "ssh") else {}))
     except (ValueError, ImportError) as error:
         raise KettleError(f"cannot reach {scheme}: URLs ({_without_password(str(error))})") from None
+
+
+def _host_key_check(url: str) -> dict[str, Any]:
+    from pykettle.files.host_keys import HostKeyCheck
+
+    address = urlsplit(url)
+    check = HostKeyCheck(address.hostname or "", address.port or 22)
+    return {"host_key_policy": check, "transport_factory": check}
 
 
 def is_local(path: object) -> bool:

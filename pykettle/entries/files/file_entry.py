@@ -1,7 +1,7 @@
 """What the file entries share."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Literal
 
@@ -10,7 +10,7 @@ from pykettle.engine.variables import unresolved
 from pykettle.entries.arguments import leading_texts
 from pykettle.errors import KettleError, Unsupported
 from pykettle.files.listing import in_order, wildcard
-from pykettle.files.streams import replacing
+from pykettle.files.moving import copy_file, move_file
 
 _CHUNK_BYTES = 2**20
 
@@ -67,25 +67,10 @@ class FileEntry(Entry):
             target.write(chunk)
 
     def copy_file(self, source: Path, target: Path) -> None:
-        refuse_same(source, target)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with source.open("rb") as reader, replacing(target) as writer:
-            self.pour(reader, writer)
+        copy_file(source, target, self.stop.check)
 
     def move_file(self, source: Path, target: Path) -> None:
-        refuse_same(source, target)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if isinstance(source, Path) and isinstance(target, Path):
-            with suppress(OSError):  # another file system, or a fault that copying will tell of
-                source.replace(target)
-                return
-        self.copy_file(source, target)
-        source.unlink()
-
-
-def refuse_same(source: Path, target: Path) -> None:
-    if source == target or (isinstance(source, Path) and source.resolve() == target.resolve()):
-        raise KettleError(f"{source} is both the source and the destination")
+        move_file(source, target, self.stop.check)
 
 
 class _GivenUp(Exception):

@@ -3,10 +3,11 @@ from typing import Literal
 
 from pykettle.engine import Result, entry, setting
 from pykettle.entries.files.copy import TransferEntry
-from pykettle.entries.files.file_entry import TolerantEntry, refuse_same
+from pykettle.entries.files.file_entry import TolerantEntry
 from pykettle.entries.stamps import NameStamp, inserted, stamp
 from pykettle.errors import KettleError
 from pykettle.files.listing import wildcard
+from pykettle.files.moving import refuse_same
 
 _UNIQUE_MASK = "ddMMyyyy_HHmmssSSS"
 

@@ -1,12 +1,11 @@
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
 from pykettle.engine import RowStep, setting, step
 from pykettle.errors import KettleError
-from pykettle.files.paths import is_local, shown
-from pykettle.files.streams import replacing
+from pykettle.files.moving import copy_file, move_file
+from pykettle.files.paths import shown
 from pykettle.values import Layout, Row
 
 
@@ -53,14 +52,6 @@ class ProcessFiles(RowStep):
                 raise KettleError(f"the folder of {shown(target)} does not exist")
             target.parent.mkdir(parents=True)
         if not self.simulates and source != target and (self.overwrites or not target.exists()):
-            if self.operation == "move" and is_local(source) and is_local(target):
-                shutil.move(source, target)
-            else:
-                with source.open("rb") as original, replacing(target) as copy:
-                    while block := original.read(2**20):
-                        self.stop.check()
-                        copy.write(block)
-                if self.operation == "move":
-                    source.unlink()
+            (move_file if self.operation == "move" else copy_file)(source, target, self.stop.check)
         if self.adds_to_result and source.is_file():  # so never after a move, as in Kettle
             self.add_result_file(target, "File was processed by a Process files step")
