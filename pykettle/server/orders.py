@@ -42,17 +42,16 @@ def configured(config: Config, name: str, picks: Mapping[str, str]) -> Plan:
     """A job of the console, with one of the offered options for each of its choices."""
     definition, job = configured_definition(config, name), config.jobs[name]
     _require_offered(job, picks)
-    values, secrets = dict(job.variables), _private(job.variables)
+    values = dict(job.variables)
     for choice, options in job.choices.items():
         values |= options[picks[choice]]
-        secrets += _private(options[picks[choice]], picks[choice])
     order = Order(
         root=config.root,
         path=definition.path,
         level=job.level,
         values=values,
         passwords=_passwords(values),
-        secrets=secrets + _secrets_of(config, job),
+        secrets=_secrets_of(config, job),
         max_log_lines=config.max_log_lines,
     )
     claim = {choice: picks[choice] for choice in (job.choices if job.exclusive is None else job.exclusive)}
@@ -65,7 +64,7 @@ def configured_definition(config: Config, name: str) -> Definition:
         raise Rejected(HTTPStatus.NOT_FOUND, f"There is no job {name!r}.")
     secrets = Secrets()
     for secret in _secrets_of(config, job):
-        secrets.add(secret, however_short=True)
+        secrets.add(secret)
     return without_secrets(_definition_at(config.root, config.root / job.file, job.file), secrets)
 
 
@@ -127,15 +126,14 @@ def _passwords(values: Mapping[str, str]) -> list[str]:
 
 
 def _secrets_of(config: Config, job: ConsoleJob) -> list[str]:
-    """Whichever options are picked."""
-    tables = [job.variables, *(values for options in job.choices.values() for values in options.values())]
-    return config.secrets + [password for values in tables for password in _passwords(values)]
+    """What the browser must not see, whichever options are picked."""
+    tables = [("", job.variables), *(option for options in job.choices.values() for option in options.items())]
+    private = [value for label, values in tables for name, value in values.items() if not _is_plain(name, value, label)]
+    return config.secrets + private
 
 
-def _private(values: Mapping[str, str], label: str = "") -> list[str]:
-    """All values but the label that the user picked, and plain numbers, to hide which would garble the row counts."""
-
-    def is_plain(name: str, value: str) -> bool:
-        return value.lower() in (label.lower(), "true", "false") or (value.isdecimal() and not _PORT.search(name))
-
-    return [value for name, value in values.items() if not is_plain(name, value)]
+def _is_plain(name: str, value: str, label: str) -> bool:
+    """Users know the labels, and to hide plain numbers would garble the row counts."""
+    if SECRET_NAME.search(name):
+        return False
+    return value.lower() in (label.lower(), "true", "false") or (value.isdecimal() and not _PORT.search(name))
