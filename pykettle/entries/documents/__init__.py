@@ -1,0 +1,1 @@
+"""Job entries that transform and validate XML files."""
