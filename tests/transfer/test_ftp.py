@@ -71,9 +71,10 @@ def test_stamps_names_and_moves_files_on_the_server(plain_lab, ftp, here, there)
         ({"success_condition": "success_when_at_least", "nr_limit": 2}, False, [b"b", b"old"]),
     ],
 )
-def test_files_that_exist_and_success_conditions(run, ftp, here, there, settings, ok, contents):
+def test_files_that_exist_and_success_conditions(plain_lab, ftp, here, there, settings, ok, contents):
     there.fill({"a": b"a", "b": b"b"}), here.fill({"a": b"old"})
-    assert run("FTP", ftp | {"only_new": True}, targetdirectory=here, **settings).result.ok == ok
+    get = entry("get", "FTP", **ftp | {"only_new": True} | settings, targetdirectory=here)
+    assert plain_lab.run(plain_lab.job(get, entry("done", "SUCCESS"))).ok == ok
     assert sorted(here.files().values()) == contents
 
 
