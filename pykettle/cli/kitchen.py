@@ -108,6 +108,7 @@ class Program:
             return Status.NOT_LOADED
         with suppress(ValueError):  # any other word means Basic
             flow.options.level = Level(flags["level"])
+        flow.options.safe_mode = flags.is_on("safemode")
         _apply_java_options(flow.options)
         with ExitStack() as stack:
             if name := flags["logfile"] or flags["log"]:

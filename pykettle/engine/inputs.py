@@ -101,9 +101,18 @@ class Input:
             batch = batch.converted()
         if self._layout is None:
             self._layout = batch.layout
+        if self._step.run.options.safe_mode:
+            _require_alike(self._layout, batch.layout, channel.source.name)
         if self._step.mixes_layouts:
             return batch
         return conformed(batch, self._layout, channel.source.name)
+
+
+def _require_alike(first: Layout, other: Layout, source_name: str) -> None:
+    if len(set(first.names)) < len(first):
+        raise KettleError(f"safe mode: a name is repeated in {first}")
+    if [(field.name.lower(), field.type) for field in first] != [(field.name.lower(), field.type) for field in other]:
+        raise KettleError(f"safe mode: rows from [{source_name}] have {other}, but those before them {first}")
 
 
 def conformed(batch: Batch, layout: Layout, source_name: str) -> Batch:

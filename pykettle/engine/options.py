@@ -25,6 +25,7 @@ class Options:
     replace_characters: bool = False
     batch_rows: int = 32_768
     memory_mb: int = 256  # what one step may hold before it spills to disk
+    safe_mode: bool = False  # as Pan's: a step fails if rows of different fields reach it
     converted: bool = False  # the run is of a converted file
     secrets: list[str] = field(default_factory=list)  # to keep out of the log
     level: Level = Level.BASIC

@@ -1,7 +1,9 @@
 import os
+import random
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -147,3 +149,12 @@ def test_unpack_makes_a_repository_that_runs(plain_lab, home, capsys):
 def test_a_repositorys_connections(plain_lab):
     plain_lab.save("sales.kdb", {"connection": {"name": "sales", "type": "POSTGRESQL"}})
     assert [(each.name, each.type) for each in Repository(plain_lab.folder).connections] == [("sales", "POSTGRESQL")]
+
+
+def test_any_words_are_flags_or_a_usage_error():
+    chance = random.Random(1)
+    pieces = ["-", "/", "=", ":", " ", "\n", "param", "file", "norep", "北", "A"]
+    for _ in range(2000):
+        words = ["".join(chance.choices(pieces, k=chance.randrange(6))) for _ in range(chance.randrange(4))]
+        with suppress(UsageError):
+            assert set(parse_flags(words, "job").arguments) <= set(words)

@@ -83,6 +83,13 @@ def test_later_hops_go_by_position_under_the_first_names(lab):
     assert (layout(outcome, "out"), rows(outcome, "out")) == ("n Integer, x String", [(1, "p"), (5, None)])
 
 
+def test_safe_mode_fails_on_rows_of_other_fields(lab):
+    steps = grid("a", "n Integer", 1), grid("b", "N Integer", 2), grid("c", "n Number", 3), step("out", "Dummy")
+    safe = {"safe_mode": True}
+    assert lab.rows(*steps, hops=[("a", "out"), ("b", "out")], options=safe) == [(1,), (2,)]
+    assert "rows from [c] have Layout(n Number)" in lab.failure(*steps, hops=[("a", "out"), ("c", "out")], options=safe)
+
+
 def test_error_rows_keep_their_order_and_their_first_error(lab):
     outcome = checked(lab, range(1, 8))
     assert rows(outcome, "good") == [(1,), (5,), (7,)]
