@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
+from pykettle.cli.allocator import keep_freed_memory
 from pykettle.errors import KettleError, Status, explain
 from pykettle.version import __version__
 
@@ -49,6 +50,7 @@ def dispatch(words: list[str]) -> int:
 
 
 def main(command: Callable[[list[str]], int] = dispatch) -> NoReturn:
+    keep_freed_memory()
     # Imports and rows make objects by the million and few cycles; at the default threshold, collecting dominates.
     gc.set_threshold(200_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):

@@ -23,7 +23,7 @@ class Options:
     timezone: str = ""
     encoding: str = ""
     replace_characters: bool = False
-    batch_rows: int = 32_768
+    batch_rows: int = 65_536
     memory_mb: int = 256  # what one step may hold before it spills to disk
     safe_mode: bool = False  # as Pan's: a step fails if rows of different fields reach it
     converted: bool = False  # the run is of a converted file
