@@ -5,7 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from pykettle.values.convert import convert
+from pykettle.values.columns import only
+from pykettle.values.convert import convert, is_null
 from pykettle.values.layout import Layout
 from pykettle.values.types import Type
 
@@ -59,6 +60,8 @@ class Batch:
         """A field's values; given a type, converted as Kettle's getString, getInteger and so on do."""
         column, source = self.raw(field), self.layout[field]
         if source.stored_as:
+            if source.type in (Type.STRING, Type.BINARY):  # an empty cell is stored as empty text
+                column = only(column, ~is_null(column, source.stored_as))
             column = convert(column, source.stored_as, source.type)
         return convert(column, source, type) if type else column
 

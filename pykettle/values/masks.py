@@ -32,6 +32,8 @@ def mask_of(field: Field) -> str:
         digits = "0" * (field.length - field.precision) + "." + "0" * field.precision
     else:
         digits = "0" * (field.length + 1)
+        if field.precision == field.length + 1:  # the point lands on the place of the sign
+            return f".{digits};-{digits}"
     return f" {digits};-{digits}"
 
 

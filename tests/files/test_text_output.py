@@ -71,3 +71,9 @@ def test_the_legacy_step_feeds_a_command(plain_lab):
     write = text_output(plain_lab, {"name": f"tee {plain_lab.folder}/out", "is_command": True})
     plain_lab.rows(grid("rows", "a", "x"), write | {"type": "TextFileOutputLegacy"})
     assert written(plain_lab) == {"out": "x\n"}
+
+
+@pytest.mark.parametrize(("length", "width"), [(2**31 - 1, 1), (9_999_999, 1), (65_535, 65_535)])
+def test_a_length_that_means_no_limit_is_not_padded_to(lab, length, width):
+    lab.rows(grid("rows", "a", "x", "y"), text_output(lab, header=False, fields=typed("a", length=length)))
+    assert written(lab) == {"out.txt": f"{'x':{width}}\n{'y':{width}}\n"}

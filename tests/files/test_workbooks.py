@@ -209,3 +209,9 @@ def test_a_workbook_that_counts_from_1904(plain_lab):
     write = excel_writer(path, fields=fields({"name": "day", "format": "yyyy-mm-dd"}))
     plain_lab.rows(grid("rows", "day Date yyyy", "2024"), write)
     assert plain_lab.rows(excel_input(path, "day Date")) == [("2024-01-01 00:00:00",)]
+
+
+def test_excel_output_counts_dates_as_its_library_does(lab):
+    days = grid("rows", "day Date yyyy-MM-dd HH:mm:ss.SSS", "2023-12-31 23:59:59.999", "1899-12-01 00:00:00.000")
+    lab.rows(days, step("write", "ExcelOutput", file={"name": lab.folder / "x", "extention": "xls", "sheetname": "S"}))
+    assert xlrd.open_workbook(lab.folder / "x.xls").sheet_by_name("S").col_values(0, 1) == [45291.99999998843, -30]

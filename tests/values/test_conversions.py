@@ -56,6 +56,7 @@ def read(text, type, **formats):
         (7, INTEGER, {"mask": "'#'0 'o''clock'"}, "#7 o'clock"),
         (123, INTEGER, {"mask": "", "length": 9}, " 000000123"),
         (10.0, NUMBER, {"mask": "", "length": 7, "precision": 0}, " 0000010."),
+        (10.0, NUMBER, {"mask": "", "length": 3, "precision": 4}, "10.0000"),
         (1.23456, NUMBER, {"mask": "0.00", "read_mask": "#.#"}, "1.23456"),
         (7, INTEGER, {"length": 3, "padded": True}, "7  "),
         (True, Type.BOOLEAN, {"length": 3}, "true"),

@@ -54,7 +54,7 @@ class AddSequence(DatabaseStep, MapStep):
         return super().unsupported() if self.use_database else ()
 
     def layout(self, incoming: Layout) -> Layout:
-        return incoming.add(Field(self.field, Type.INTEGER, 10, 0))
+        return incoming.add(Field(self.field, Type.INTEGER, precision=0))
 
     def open(self) -> None:
         if self.use_database:

@@ -75,7 +75,7 @@ class Aggregate(Settings):
 
     def field(self, incoming: Layout) -> Field:
         if self.function in COUNTS:
-            return Field(self.name, Type.INTEGER, length=10, precision=0)
+            return Field(self.name, Type.INTEGER, precision=0)
         subject = incoming[self.subject].converted
         if self.function in (*_PICKS, F.MIN, F.MAX):
             return subject.with_(name=self.name)

@@ -116,9 +116,10 @@ def _beside_rows(aggregate: Aggregate, incoming: Layout) -> Field:
     """With all rows, an aggregate takes only the mask of its subject, even if it is a count."""
     field = aggregate.field(incoming)
     is_running_average = aggregate.function is Function.CUM_AVG and field.type is Type.INTEGER
-    field = (
-        field if aggregate.function in COUNTS else Field(field.name, Type.NUMBER if is_running_average else field.type)
-    )
+    if aggregate.function in COUNTS:
+        field = field.with_(length=10)
+    else:
+        field = Field(field.name, Type.NUMBER if is_running_average else field.type)
     if aggregate.subject not in incoming:
         return field
     subject = incoming[aggregate.subject]

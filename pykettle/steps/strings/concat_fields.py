@@ -4,7 +4,6 @@ from pykettle.engine import MapStep, setting, step
 from pykettle.errors import KettleError
 from pykettle.steps.text.line_writer import LineFormat, LineWriter, OutputField
 from pykettle.values import Batch, Field, Layout, Trim, Type, java_text
-from pykettle.values.columns import only
 
 
 class JoinedField(OutputField):
@@ -60,7 +59,6 @@ class ConcatFields(LineFormat, MapStep):
 
     def apply(self, batch: Batch) -> Batch:
         joined = self._writer.texts(self._dumped(batch) if self.fast_dump else self._writer.cells(batch))
-        joined = joined if self.fast_dump else only(joined, joined != "")
         return batch.select(self._kept(batch.layout)).extended(self.outgoing, [joined])
 
     def _dumped(self, batch: Batch) -> pl.DataFrame:

@@ -24,6 +24,8 @@ from pykettle.values import (
 from pykettle.values import text as java
 
 _LINE_ENDS = {"dos": "\r\n", "unix": "\n", "cr": "\r", "none": ""}
+_UNBOUNDED = 9_999_999  # from here up, a length is how Kettle or a driver says that a column has no limit
+_PADDING_IN_A_BATCH = 2**25
 
 
 class OutputField(FieldSpec):
@@ -83,6 +85,12 @@ class LineWriter:
             (at, field, "") for at, field in enumerate(incoming)
         ]
 
+    @property
+    def most_rows(self) -> int:
+        """How many rows to format at once, as padding can make them far larger than they came."""
+        width = sum(field.length for _, field, _ in self._columns if 0 < field.length < _UNBOUNDED)
+        return max(_PADDING_IN_A_BATCH // max(width, 1), 1)
+
     def encode(self, text: str) -> bytes:
         return charsets.encode(text, self._codec)
 
@@ -140,6 +148,8 @@ class LineWriter:
             texts = batch.raw(at)
         else:
             texts = convert(batch.column(at), field.converted.with_(padded=False), Type.STRING)
+            if field.stored_as and field.padded and field.length > 0 and field.type in (Type.INTEGER, Type.NUMBER):
+                texts = texts.set(texts.is_null() & batch.raw(at).is_not_null(), " " * field.length)
         if null_text:
             texts = texts.set(is_null(batch.column(at), source), null_text)
         if field.type is Type.STRING:
@@ -151,7 +161,7 @@ class LineWriter:
     def _fitted(self, batch: Batch, at: int, field: Field) -> pl.Series:
         """Kettle cuts and pads a String to its length whether or not the step says to pad."""
         texts = trim(batch.column(at), field.trim)
-        if field.length < 0:
+        if not 0 <= field.length < _UNBOUNDED:
             return texts
         texts = java.substring(texts.fill_null("") if field.padded else texts, 0, field.length)
         return texts.str.pad_end(field.length - (java.length(texts) - texts.str.len_chars()).fill_null(0))
@@ -191,5 +201,5 @@ def _keeps_its_text(source: Field, written: Field) -> bool:
     return source.type.is_date or (
         (written.length, written.precision) == (stored.length, stored.precision)
         and (written.decimal, written.grouping) == (stored.decimal, stored.grouping)
-        and bool(written.grouping or not written.mask)
+        and bool(written.grouping and written.mask)
     )

@@ -56,6 +56,10 @@ class TextFileOutput(FileOutputStep, LineFormat):
     def prepare(self, incoming: Layout) -> None:
         self._writer.prepare(incoming)
 
+    def consume(self, batch: Batch) -> None:
+        for part in batch.split(self._writer.most_rows):
+            super().consume(part)
+
     def write(self, batch: Batch) -> None:
         cells = self._writer.cells(batch)
         if self.stream_out:

@@ -5,11 +5,13 @@ import polars as pl
 from pykettle.errors import KettleError
 from pykettle.values import Batch, Problem, RowErrors, Type
 from pykettle.values import text as java
+from pykettle.values.columns import divided
 from pykettle.values.zones import java_zone
 
 XLSX_SIZE, XLS_SIZE = (1_048_576, 16_384), (65_536, 256)
 _LONGEST_TEXT = 32_767
 _DAY = 86_400_000
+_EPOCH = 25_569  # Excel's number for 1 January 1970
 
 
 def cell_type(type: Type) -> Type:
@@ -21,15 +23,21 @@ def cell_values(batch: Batch, at: int, type: Type) -> pl.Series:
     field = batch.layout[at]
     if (field.type, type) == (Type.DATE, Type.NUMBER):
         local = java_zone().to_local(batch.column(at))
-        day = local // _DAY + 25_569
+        day = local // _DAY + _EPOCH
         # Excel counts a 29 February 1900, and has no dates before that year: Kettle writes -1 for them.
-        serial = (day - (day < 61)).cast(pl.Float64) + (local % _DAY) / _DAY
+        serial = (day - (day < 61)).cast(pl.Float64) + divided(local % _DAY, _DAY)
         return serial.set((day < 2).fill_null(False), -1.0)
     values = batch.column(at, type)
     if type is Type.STRING and (values.str.len_bytes() > _LONGEST_TEXT).any():
         fault = f"field {field.name!r} has more than the {_LONGEST_TEXT} characters that a cell can hold"
         RowErrors.check((java.length(values) > _LONGEST_TEXT).fill_null(False), lambda row: Problem(fault, field.name))
     return values
+
+
+def jxl_serials(dates: pl.Series) -> pl.Series:
+    """Dates as Excel output's library counts them: it rounds otherwise, and goes on below zero before 1900."""
+    serial = divided(java_zone().to_local(dates), _DAY) + _EPOCH
+    return serial - (serial < 61).cast(pl.Float64)
 
 
 def escaped(texts: pl.Series) -> pl.Series:

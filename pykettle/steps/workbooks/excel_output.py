@@ -3,15 +3,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 from openpyxl.cell import Cell
 from openpyxl.styles import Alignment, Color, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from pykettle.engine import Settings, setting, step
 from pykettle.steps.workbooks.book import Book, Sheet, cells_of, copy_style, protect, put
-from pykettle.steps.workbooks.cells import XLS_SIZE, cell_type, check_size
+from pykettle.steps.workbooks.cells import XLS_SIZE, cell_type, check_size, jxl_serials
 from pykettle.steps.workbooks.workbook_output import WorkbookOutput, check_sheet_name
-from pykettle.values import Layout, Type
+from pykettle.values import Batch, Layout, Type
 
 _FONTS = {"courier": "Courier New", "tahoma": "Tahoma", "times": "Times New Roman"}
 _UNDERLINES = {
@@ -85,6 +86,11 @@ class ExcelOutput(WorkbookOutput):
         self._formats = list(map(_number_format, types, masks))
         cells = (Type.STRING if type is Type.BOOLEAN else cell_type(type) for type in types)
         return list(zip(positions, cells, strict=True))
+
+    def cell_values(self, batch: Batch, at: int, type: Type) -> pl.Series:
+        if batch.layout[at].type is Type.DATE:
+            return jxl_serials(batch.column(at))
+        return super().cell_values(batch, at, type)
 
     def save(self, path: Path) -> None:
         book, sheet = self._open_sheet(path)

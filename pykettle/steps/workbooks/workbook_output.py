@@ -30,6 +30,9 @@ class WorkbookOutput(FileOutputStep):
         """The fields to hold, each with the type of its cells."""
         raise NotImplementedError
 
+    def cell_values(self, batch: Batch, at: int, type: Type) -> pl.Series:
+        return cell_values(batch, at, type)
+
     def save(self, path: Path) -> None:
         raise NotImplementedError
 
@@ -53,7 +56,7 @@ class WorkbookOutput(FileOutputStep):
             self.start()
 
     def write(self, batch: Batch) -> None:
-        cells = Batch.of(self._cells, (cell_values(batch, at, type) for at, type in self._chosen), batch.size)
+        cells = Batch.of(self._cells, (self.cell_values(batch, at, type) for at, type in self._chosen), batch.size)
         while cells.size:
             if self.held.rows == self.rows_in_a_file > 0:
                 self._save()

@@ -1,0 +1,28 @@
+"""Lengths and empty texts that show once a later step pads a field."""
+
+import pytest
+
+from tests.files.samples import text_output
+from tests.kit import fields, grid, step
+
+COUNT = fields({"aggregate": "n", "subject": "a", "type": "COUNT_ALL"})
+AS_TEXT = step("as text", "SelectValues", fields={"meta": {"name": "n", "type": "String"}})
+
+
+@pytest.mark.parametrize(
+    ("counting", "line"),
+    [
+        (step("count", "Sequence", valuename="n", use_counter=True, start_at=1, increment_by=1, max_value=9), "7;1"),
+        (step("count", "GroupBy", fields=COUNT), "1"),
+        (step("count", "MemoryGroupBy", fields=COUNT), "1"),
+        (step("count", "GroupBy", fields=COUNT, all_rows=True), "7;1         "),
+    ],
+)
+def test_the_length_of_a_count(lab, counting, line):
+    lab.rows(grid("rows", "a Integer #", 7), counting, AS_TEXT, text_output(lab, header=False))
+    assert (lab.folder / "out.txt").read_text() == line + "\n"
+
+
+def test_nulls_concatenate_to_an_empty_text(lab):
+    concat = step("concat", "ConcatFields", ConcatFields={"targetFieldName": "both"})
+    assert lab.rows(grid("rows", "a, b", (None, None)), concat) == [(None, None, "")]
