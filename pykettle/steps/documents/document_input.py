@@ -173,22 +173,21 @@ class DocumentInput(FileListStep, FileFacts):
         self, documents: Documents, owners: pl.Series, columns: list[pl.Series], failures: Failures, *own: object
     ) -> None:
         """Emits rows, each of which comes from the document whose position `owners` gives."""
-        good = without(failures, len(owners)) if failures else None
-        if good is not None:
-            # Kettle stops at the limit, and without an error hop at the first bad row.
-            end = len(owners) if self.error_hop else min(failures)
-            if self.limit > 0 and len(beyond := good.arg_true()[max(self.limit - self.next_number, 0) :]):
-                end = min(end, beyond[0])
-                failures = {row: faults for row, faults in failures.items() if row < end}
-                end += 1
-            good &= numbers(0, len(owners)) < end
-        try:
-            kept = [column if good is None else column.filter(good) for column in (owners, *columns)]
-            self._emit_rows(documents, kept[0], kept[1:], own)
-        except _LimitReached:
-            self._reject_rows(documents, owners, columns, failures)
-            raise
-        self._reject_rows(documents, owners, columns, failures)
+        if not failures:
+            self._emit_rows(documents, owners, columns, own)
+        else:
+            bad, good = list(failures), without(failures, len(owners))
+            rejected = self.rejected_rows(documents, owners[bad], [column[bad] for column in columns], failures)
+            messages = (f"{documents.origin}: {faults[min(faults)]}" for faults in failures.values())
+            problems = dict(enumerate(map(self.problem, messages)))
+            if self.limit > 0 and len(last := good.arg_true().slice(self.limit - self.next_number, 1)):
+                problems = {at: problem for at, problem in problems.items() if bad[at] < last[0]}
+            if fatal := self.first_fatal(rejected, problems):
+                good &= numbers(0, len(owners)) < bad[fatal[0]]
+            self._emit_rows(documents, owners.filter(good), [column.filter(good) for column in columns], own)
+            self.reject(rejected, problems)
+        if 0 < self.limit < self.next_number:
+            raise _LimitReached
 
     def _emit_rows(
         self, documents: Documents, owners: pl.Series, columns: list[pl.Series], own: Sequence[object]
@@ -203,22 +202,9 @@ class DocumentInput(FileListStep, FileFacts):
         self.next_number += size
         self.counters.input += size
         self.emit(assembled(self.outgoing, size, [*parts, *own, *facts]))
-        if 0 < self.limit < self.next_number:
-            raise _LimitReached
 
     def fields_before(self, documents: Documents, owners: pl.Series) -> list[pl.Series]:
         return [documents.rows.raw(at).gather(owners) for at in self.passed(documents.rows.layout)]
-
-    def _reject_rows(
-        self, documents: Documents, owners: pl.Series, columns: list[pl.Series], failures: Failures
-    ) -> None:
-        if failures:
-            bad = list(failures)
-            rows = self.rejected_rows(
-                documents, owners.gather(bad), [column.gather(bad) for column in columns], failures
-            )
-            messages = (f"{documents.origin}: {faults[min(faults)]}" for faults in failures.values())
-            self.reject(rows, {row: self.problem(message) for row, message in enumerate(messages)})
 
     def rejected_rows(
         self, documents: Documents, owners: pl.Series, columns: list[pl.Series], failures: Failures

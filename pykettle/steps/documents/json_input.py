@@ -10,7 +10,7 @@ import polars as pl
 from pykettle.engine import setting, step
 from pykettle.steps.documents import json_text
 from pykettle.steps.documents.document_input import DocumentField, DocumentInput, Documents, owners_of
-from pykettle.steps.documents.json_path import Nodes, descends, select_all
+from pykettle.steps.documents.json_path import JsonPath, Nodes, descends, select_all
 from pykettle.steps.documents.json_pieces import Piecemeal
 from pykettle.steps.documents.json_syntax import compile_path
 from pykettle.steps.file_cells import converted, without
@@ -100,52 +100,56 @@ class JsonInput(DocumentInput):
 
     def _read_texts(self, documents: Documents, texts: pl.Series) -> None:
         values, faults = json_text.parse_all(texts)
-        found = self._find(values)
+        roots = Nodes.of(values)
+        found = self._find(roots, self._paths)
         if self.missing_member_is_null and any(map(descends, self._paths)):
             # $..name gives a null for each object without one. Where that fails, older Kettles' way may not.
-            counts, most = _tally(found, len(values))
-            misfit = pl.select(pl.any_horizontal((count > 0) & (count != most) for count in counts)).to_series()
+            misfit = _is_uneven(found, len(values))
             if misfit.any():
                 found = [
                     pl.concat([new.filter(~misfit.gather(new["owner"])), old.filter(misfit.gather(old["owner"]))])
-                    for new, old in zip(found, self._find(values, nulls_in_descent=False), strict=True)
+                    for new, old in zip(found, self._find(roots, self._paths, nulls_in_descent=False), strict=True)
                 ]
                 found = [cells.sort("owner", maintain_order=True) for cells in found]
         self._send_found(documents, found, faults)
 
     def _read_piecemeal(self, documents: Documents) -> list[pl.DataFrame] | None:
         """A long array costs a fraction of the time and memory if it is never parsed whole."""
-        pieces = []
+        pieces: list[list[pl.DataFrame]] = []
         with documents.open() as file:
             reader = Piecemeal(file, self._paths)
-            for piece in reader:
+            for nodes in reader:
                 self.stop.check()
-                pieces.append(self._find([piece]))
-        return [pl.concat(frames) for frames in zip(*pieces, strict=True)] if reader.succeeded else None
+                pieces.append(self._find(nodes, reader.rests))
+        if not reader.ends:
+            return None
+        first, last = (self._find(nodes, reader.rests) for nodes in reader.ends)
+        found = [pl.concat(frames, rechunk=False) for frames in zip(first, *pieces, last, strict=True)]
+        return None if any(map(descends, self._paths)) and _is_uneven(found, 1).any() else found
 
-    def _find(self, values: list[Any], nulls_in_descent: bool = True) -> list[pl.DataFrame]:
-        found = select_all(self._paths, values, self.missing_member_is_null, nulls_in_descent)
-        return [_cells(nodes, spec.type) for nodes, spec in zip(found, self.fields, strict=True)]
+    def _find(self, nodes: Nodes, paths: list[JsonPath], nulls_in_descent: bool = True) -> list[pl.DataFrame]:
+        found = select_all(paths, nodes, self.missing_member_is_null, nulls_in_descent)
+        return [_cells(each, spec.type) for each, spec in zip(found, self.fields, strict=True)]
 
     def _send_found(self, documents: Documents, found: list[pl.DataFrame], faults: dict[int, str]) -> None:
-        size = documents.rows.size
-        counts, most = _tally(found, size)
+        counts, most = _tally(found, documents.rows.size)
         faults = dict(self._misfits(found, counts, most)) | faults
-        problems = {at: self.problem(f"{documents.origin}: {fault}") for at, fault in faults.items()}
+        is_sound = without(faults, len(most))
+        most = most.set(~is_sound, 1)  # the one row of a faulty document fails
         owners = owners_of(most)
-        found = [_aligned(cells, count, most, owners) for cells, count in zip(found, counts, strict=True)]
-        fatal = self.first_fatal(documents.rows, problems)
-        keep = without(faults, size).gather(owners) & (owners < (fatal[0] if fatal else size))
+        found = [
+            _aligned(cells, is_sound & (count == most), owners) for cells, count in zip(found, counts, strict=True)
+        ]
         if found and not self.keeps_null_rows:
-            keep &= (most == 1).gather(owners) | pl.select(pl.any_horizontal(map(_has_value, found))).to_series()
-        if not keep.all():
-            owners, found = owners.filter(keep), [cells.filter(keep) for cells in found]
-        step = self.batch_rows(self.outgoing)
-        for start in range(0, len(owners), step):
-            parts = (cells.slice(start, step) for cells in found)
-            columns, failures = converted(partial(_typed, *each) for each in zip(parts, self.fields, strict=True))
-            self.send(documents, owners.slice(start, step), columns, failures)
-        self.reject(documents.rows, problems)
+            keep = (most == 1).gather(owners) | pl.select(pl.any_horizontal(map(_has_value, found))).to_series()
+            if not keep.all():
+                owners, found = owners.filter(keep), [cells.filter(keep) for cells in found]
+        size = self.batch_rows(self.outgoing)
+        for start in range(0, len(owners), size):
+            part, cells = owners.slice(start, size), (each.slice(start, size) for each in found)
+            columns, failures = converted(partial(_typed, *each) for each in zip(cells, self.fields, strict=True))
+            failures |= {row: {0: faults[part[row]]} for row in (~is_sound).gather(part).arg_true()}
+            self.send(documents, part, columns, dict(sorted(failures.items())))
 
     def _misfits(
         self, found: list[pl.DataFrame], counts: list[pl.Series], most: pl.Series
@@ -209,16 +213,20 @@ def _tally(found: list[pl.DataFrame], size: int) -> tuple[list[pl.Series], pl.Se
     return counts, pl.select(pl.max_horizontal(pl.repeat(1, size, dtype=pl.UInt32), *counts)).to_series()
 
 
+def _is_uneven(found: list[pl.DataFrame], size: int) -> pl.Series:
+    counts, most = _tally(found, size)
+    return pl.select(pl.any_horizontal((count > 0) & (count != most) for count in counts)).to_series()
+
+
 def _counts(owners: pl.Series, size: int) -> pl.Series:
     """How often each position below `size` occurs. They are in order."""
     return owners.search_sorted(numbers(0, size + 1).cast(pl.UInt32)).diff().slice(1).cast(pl.UInt32)
 
 
-def _aligned(cells: pl.DataFrame, counts: pl.Series, most: pl.Series, owners: pl.Series) -> pl.DataFrame:
-    """A cell for each row, with nulls for the documents in which the path did not find the most values."""
-    if len(cells) == len(owners):
+def _aligned(cells: pl.DataFrame, full: pl.Series, owners: pl.Series) -> pl.DataFrame:
+    """A cell for each row: null, unless its document is `full`."""
+    if full.all():
         return cells
-    full = counts == most
     cells, present = cells.filter(full.gather(cells["owner"])), full.gather(owners)
     positions = pl.select(pl.when(present).then(present.cum_sum().cast(pl.Int64) - 1)).to_series()
     return cells.select(pl.all().gather(positions)) if len(cells) else cells.clear(len(present))

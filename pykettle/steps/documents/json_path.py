@@ -108,9 +108,9 @@ class Descent:
     of: tuple[type, ...]
 
     def select(self, nodes: Nodes, is_last: bool, nulls: bool) -> Nodes:
-        return nodes.spread(map(self._within, nodes.values))
+        return nodes.spread(map(self.within, nodes.values))
 
-    def _within(self, root: Any) -> list[Any]:
+    def within(self, root: Any) -> list[Any]:
         found: list[Any] = []
         wants_objects, wants_arrays = dict in self.of, list in self.of
         stack: list[Iterator[Any]] = [iter([root])]
@@ -150,11 +150,9 @@ def descends(path: JsonPath) -> bool:
     return len(path) > 1 and isinstance(path[-2], Descent)
 
 
-def select_all(
-    paths: Iterable[JsonPath], documents: list[Any], nulls: bool, nulls_in_descent: bool = True
-) -> Iterator[Nodes]:
+def select_all(paths: Iterable[JsonPath], start: Nodes, nulls: bool, nulls_in_descent: bool = True) -> Iterator[Nodes]:
     """What each path finds. With `nulls`, an object that lacks the path's last member gives a null."""
-    shared: dict[JsonPath, Nodes] = {(): Nodes.of(documents)}
+    shared: dict[JsonPath, Nodes] = {(): start}
     for path in paths:
         for end in range(1, len(path)):
             if path[:end] not in shared:

@@ -18,6 +18,7 @@ from pykettle.steps.documents.json_path import (
     Items,
     JsonPath,
     Members,
+    Nodes,
     Nothing,
     Selector,
     Wildcard,
@@ -160,7 +161,7 @@ def _finder(path: JsonPath, function: str) -> Callable[[Any], Any]:
 
     def find(node: Any) -> Any:
         if len(keys) < len(path):
-            return next(select_all([path], [node], False)).values or _Absent()
+            return next(select_all([path], Nodes.of([node]), False)).values or _Absent()
         try:
             for key in keys:
                 node = MISSING if type(node) is str else node[key]
