@@ -26,6 +26,8 @@ PASSWORD = "s3cr:t@pass"
 class Server:
     """A database as a test sees it, through SQLAlchemy rather than through pykettle."""
 
+    by_odbc = False
+
     def __init__(self, url):
         import sqlalchemy
 
@@ -74,6 +76,27 @@ class Server:
 
     def rows(self, table, columns="*", order="1"):
         return self.execute(f"SELECT {columns} FROM {table} ORDER BY {order}")
+
+
+class OdbcServer(Server):
+    """The same database, which pykettle is to reach through one of Debian's ODBC drivers."""
+
+    by_odbc = True
+
+    def connection(self, name="db", options=None, **attributes):
+        address = self.address
+        source = {
+            "sqlite": f"Driver=SQLite3;Database={address.database};BigInt=1",
+            "postgresql": f"Driver=PostgreSQL Unicode;Server={address.host};Port={address.port};"
+            f"Database={address.database};BoolsAsChar=0;LFConversion=0",
+        }[self.kind]
+        return super().connection(name, options, **attributes) | {"access": "ODBC", "database": source}
+
+
+def odbc_driver(name, package):
+    if name not in pytest.importorskip("pyodbc", exc_type=ImportError).drivers():
+        reason = f"the ODBC driver {name} is not installed (Debian's package {package})"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
 
 
 def _program(name, package, *folders):
@@ -159,6 +182,21 @@ def sqlite(tmp_path):
     return Server(f"sqlite:///{tmp_path / 'test.db'}")
 
 
-@pytest.fixture(params=["sqlite", "postgresql", "mariadb", *EXTRA_URLS], ids=lambda name: name.partition(":")[0])
+@pytest.fixture
+def odbc_sqlite(sqlite):
+    odbc_driver("SQLite3", "libsqliteodbc")
+    return OdbcServer(sqlite.url)
+
+
+@pytest.fixture
+def odbc_postgresql(postgresql):
+    odbc_driver("PostgreSQL Unicode", "odbc-postgresql")
+    return OdbcServer(postgresql.url)
+
+
+_SERVERS = ["sqlite", "postgresql", "mariadb", "odbc_sqlite", "odbc_postgresql", *EXTRA_URLS]
+
+
+@pytest.fixture(params=_SERVERS, ids=lambda name: name.partition(":")[0])
 def server(request):
     return Server(request.param) if request.param in EXTRA_URLS else request.getfixturevalue(request.param)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection
 from dataclasses import replace
 
+from pykettle.api.log_tables import LogTables
 from pykettle.api.outcome import Outcome
 from pykettle.api.recorder import Recorder
 from pykettle.engine.launch import scope_for
@@ -20,7 +21,7 @@ from pykettle.model.definition import Definition
 class Execution:
     def __init__(self, definition: Definition, options: Options, call: Call, capture: bool | Collection[str]) -> None:
         self._recorder = Recorder(capture)
-        self._run = Run(replace(options, hooks=[self._recorder, *options.hooks]))
+        self._run = Run(replace(options, hooks=[LogTables(), self._recorder, *options.hooks]))
         self._outcome: Outcome | None = None
         self._ended = threading.Event()
         self._run.spawn(lambda: self._execute(definition, call), definition.name)

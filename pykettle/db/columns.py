@@ -54,6 +54,7 @@ class Column:
     precision: int = -1  # or a text's length; -1 if there is none
     scale: int = -1
     native: object = None  # the server's own type, for its module
+    is_guessed: bool = False  # SQLite has neither a declaration nor a value to tell its type
 
     def field(self, has_timestamps: bool) -> Field:
         length, scale = (-1 if size >= 126 else size for size in (self.precision, self.scale))

@@ -49,6 +49,11 @@ class Connection:
         return self.attribute(code, "Y" if default else "N").upper() in ("Y", "TRUE")
 
     @property
+    def written_for(self) -> str:
+        """The type that the file's SQL is for. A generic connection's URL tells it."""
+        return servers.type_of_url(self.attribute("CUSTOM_URL")) if self.type == "GENERIC" else self.type
+
+    @property
     def is_generic(self) -> bool:
         """Kettle then knows nothing of the server: not its reserved words, nor that it can truncate."""
         plain = self.attribute("DATABASE_DIALECT_ID", "Generic").startswith("Generic")
@@ -57,8 +62,12 @@ class Connection:
 
 def refusals(user: Component, name: str) -> Iterator[str]:
     """What pykettle cannot do of a connection. One that is merely wrong fails when it is opened, as in Kettle."""
+    from pykettle.db.wording import wording_for
+
     try:
-        resolve(user, name)
+        wording = wording_for(resolve(user, name), user.run)
+        for sql in user.with_role("sql"):
+            yield from wording.refusals(sql)
     except Unsupported as error:
         yield from (refusal.feature for refusal in error.refusals)
     except KettleError:
@@ -136,7 +145,7 @@ def _locate(user: Component, definition: ConnectionDefinition) -> tuple[type["Se
         server = servers.for_url(url)
         address = server.address_from_url(url)
     else:
-        server = servers.for_type("ODBC" if access == "ODBC" else type)
+        server = servers.for_odbc(type) if access == "ODBC" else servers.for_type(type)
         address = server.address_from_definition(definition)
     options = {}
     for attribute in definition.attributes:

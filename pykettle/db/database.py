@@ -11,6 +11,7 @@ import polars as pl
 
 from pykettle.db import script
 from pykettle.db.binding import bound
+from pykettle.db.columns import Column
 from pykettle.db.connection import resolve
 from pykettle.db.pool import Pool, Transaction, discard
 from pykettle.db.session import DatabaseError, Session, Statement
@@ -34,16 +35,23 @@ class Database:
 
     session: Session
 
-    def __init__(self, user: Component, name: str, use: Use = "autocommit", other_database: str = "") -> None:
+    def __init__(
+        self,
+        user: Component,
+        name: str,
+        use: Use = "autocommit",
+        other_database: str = "",
+        joins_transaction: bool = True,
+    ) -> None:
         self._user, self._cancelling = user, threading.Lock()
         self.connection = resolve(user, name)
         if other_database and not self.connection.redirected:
             address = replace(self.connection.address, database=other_database)
             self.connection = replace(self.connection, address=address)
-        self.wording = wording_for(self.connection)
+        self.wording = wording_for(self.connection, user.run, self._columns_of)
         self.autocommit = True
         user.run.permit("connection", name)
-        if transaction := Transaction.of(user.scope):
+        if transaction := joins_transaction and Transaction.of(user.scope):
             key = self.connection.address if self.connection.server.has_one_writer else name.strip().lower()
             with transaction.lock:
                 if key not in transaction.sessions:
@@ -163,16 +171,17 @@ class Database:
 
     def query(self, sql: str, parameters: Batch | None = None, limit: int = 0) -> Iterator[Batch]:
         """A query's rows as they arrive, in at least one batch. `parameters` is one row."""
-        sql = self.wording.statement(sql)
-        return self.streamed(sql, self._query(sql, parameters, limit))
+        sql, as_written = self.wording.query(sql)
+        return as_written(self.streamed(sql, self._query(sql, parameters, limit)))
 
     def _query(self, sql: str, parameters: Batch | None, limit: int) -> Iterator[Batch]:
         yield from self.session.query(self._statements(sql, parameters)[0], limit)
 
     def query_each(self, sql: str, rows: Batch, limit: int = 0) -> Iterator[tuple[pl.Series, Batch]]:
         """The results for each of the rows in turn, with the position of the row that each is for."""
-        sql = self.wording.statement(sql)
-        return map(without_position, self.streamed(sql, self.session.query_each(sql, self.bound(rows), limit)))
+        sql, as_written = self.wording.query(sql)
+        results = self.streamed(sql, self.session.query_each(sql, self.bound(rows), limit))
+        return map(without_position, as_written(results))
 
     def streamed(self, sql: str, batches: Iterable[Batch]) -> Iterator[Batch]:
         """Reads what a session gives. If others would have to wait for that, it is first read to its end."""
@@ -192,9 +201,9 @@ class Database:
         return self.run(self.script(text, split))
 
     def script(self, text: str, split: bool) -> Script:
-        escapes = self.session.backslash_escapes
+        escapes = self.wording.backslash_escapes
         written = script.split(text, escapes) if split else [script.without_comments(text, escapes)]
-        return [(sql, Statement(sql)) for sql in map(self.wording.statement, filter(None, written))]
+        return [(sql, Statement(sql)) for sql in map(self.wording.statement, filter(None, written)) if sql]
 
     def bound_scripts(self, text: str, rows: Batch, split: bool) -> Iterator[Script]:
         """For each row, the script with that row's values for the marks of every statement."""
@@ -217,6 +226,16 @@ class Database:
 
     def _statements(self, sql: str, rows: Batch | None) -> list[Statement]:
         return self.session.statements(sql, self.bound(rows)) if rows and len(rows.layout) else [Statement(sql)]
+
+    def _columns_of(self, table: str) -> list[Column]:
+        """For a translation, which may depend on the types of columns. A missing table has none."""
+        try:
+            with self.surviving(), self.working() as session:
+                return session.describe(f"SELECT * FROM {table} WHERE 1 = 0")
+        except DatabaseError as error:
+            if error.fatal:
+                raise
+            return []
 
     # Other objects
 

@@ -19,12 +19,13 @@ from pykettle.db.statements import Statements
 from pykettle.engine.run import Run
 from pykettle.errors import KettleError, Unsupported
 from pykettle.model.connection import ConnectionDefinition
-from pykettle.values import Batch, Field, Layout, Type
+from pykettle.values import Batch, Field, Layout, Row, Type
 
 if TYPE_CHECKING:
     from pykettle.db.connection import Connection
 
 ObjectKind = Literal["CATALOG", "SCHEMA", "TABLE", "VIEW", "PROCEDURE", "SYNONYM"]
+Listing = ObjectKind | Literal["KEY"]
 Duplicates = Literal["fail", "ignore", "replace"]
 Direction = Literal["IN", "OUT", "INOUT"]
 Rows = Generator[Any, None, None]
@@ -73,6 +74,7 @@ class Session:
     has_schemas: ClassVar[bool] = True  # else a listing of objects ignores the schema asked for
     primary_keys: ClassVar[str] = ""  # a query for (schema, table, column) rows, in the key's order
     driver_error: type[Exception] | tuple[type[Exception], ...] = ()
+    default_schema = ""  # the only one whose objects are listed when none is asked for; else all are
     zone = ""  # of the server's dates; by default the run's
 
     def __init__(self, connection: "Connection", run: Run) -> None:
@@ -252,6 +254,11 @@ class Session:
         columns, rows = self.fetch(Statement(sql))
         self.decode(columns, list(rows))
         return columns
+
+    def listing(self, kind: Listing) -> list[Row]:
+        """The rows of `objects` or of `primary_keys`."""
+        sql = self.primary_keys if kind == "KEY" else self.objects.get(kind, "")
+        return list(self.query_all(Statement(sql)).rows()) if sql else []
 
     # Many rows at once. These loop; a server that can do better does.
 

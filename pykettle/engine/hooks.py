@@ -1,9 +1,10 @@
 """How tests, progress displays and servers watch a run and take part in it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from pykettle.engine.result import Counters, Result
+from pykettle.errors import Refusal
 from pykettle.model.definition import Definition
 from pykettle.model.job import JobHop
 from pykettle.values import Batch
@@ -25,6 +26,10 @@ class Hooks:
     def adapt(self, definition: D) -> D:
         """The definition to run in place of one that was just loaded."""
         return definition
+
+    def refusals(self, scope: "Scope") -> Iterable[Refusal]:
+        """What these hooks cannot do for a job or a transformation. Asked before the run."""
+        return ()
 
     def before_effect(self, effect: Effect, target: str) -> None:
         """Raise a KettleError to prevent it."""

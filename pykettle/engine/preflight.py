@@ -23,7 +23,11 @@ def require_support(scope: Scope) -> None:
     """
     passed = scope.run.service(_passed)
     if scope.definition not in passed:
-        if refusals := [refusal for each in components_below(scope) for refusal in refusals_of(each)]:
+        components = list(components_below(scope))
+        refusals = [refusal for each in components for refusal in refusals_of(each)]
+        for each in dict.fromkeys([scope, *(component.scope for component in components)]):
+            refusals += (refusal for hooks in scope.run.hooks for refusal in hooks.refusals(each))
+        if refusals:
             raise Unsupported(dict.fromkeys(refusals))
         passed.add(scope.definition)
 

@@ -8,7 +8,7 @@ from functools import partial
 from pykettle.engine.board import Board
 from pykettle.engine.log import Level
 from pykettle.engine.preflight import require_support
-from pykettle.engine.result import Result
+from pykettle.engine.result import Counters, Result
 from pykettle.engine.run import Run
 from pykettle.engine.scope import Call, Scope
 from pykettle.engine.step import Step
@@ -86,7 +86,7 @@ class TransformationRun(Scope):
         if self.prepare():
             with self.stop.on_stop(partial(self._stop_steps, self.steps)):
                 self._process_steps()
-            self._count_lines()
+            self.result.lines = self.counted_lines()
             self.run.service(_Leftovers).add(self.steps)
         if self.errors and self.initialised:
             self.log.minimal("Transformation detected one or more steps with errors.")
@@ -114,11 +114,13 @@ class TransformationRun(Scope):
         if self._draining:
             self._draining.cancel()
 
-    def _count_lines(self) -> None:
+    def counted_lines(self) -> Counters:
+        lines = Counters()
         for counted in self.definition.counted_steps:
             counter = counted.counter.removeprefix("LINES_").lower()
             total = sum(getattr(step.counters, counter) for step in self.copies_of(counted.step))
-            setattr(self.result.lines, counter, total)
+            setattr(lines, counter, total)
+        return lines
 
     def _process(self, step: Step) -> None:
         complete = not step.stop.is_set and self._guarded(step, step.process)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from pykettle.model.connection import ConnectionDefinition
+from pykettle.model.log_tables import LogTable, read_log_tables
 from pykettle.model.settings import Settings, setting
 from pykettle.model.xml import Element
 
@@ -63,6 +64,7 @@ class Definition(Settings):
     connections: list[ConnectionDefinition] = setting("connection")
     shared_objects_file: str = setting("info/shared_objects_file", "shared_objects_file")
     counted_steps: list[CountedStep] = setting("info/log", read=_read_counted_steps)
+    log_tables: list[LogTable] = setting("info/log", read=read_log_tables)
     notes: list[Note] = setting("notepads/notepad")
     path: Path = setting(default=Path(), read=lambda element: Path())
     element: Element | None = setting(read=lambda element: element)

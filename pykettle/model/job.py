@@ -42,6 +42,7 @@ class Job(Definition):
 
     entries: list[EntryDefinition] = setting("entries/entry")
     hops: list[JobHop] = setting("hops/hop")
+    passes_batch_id: bool = setting("pass_batchid")
     local_configurations: list[str] = setting("attributes", read=_read_local_configurations)
 
     @cached_property

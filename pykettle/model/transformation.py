@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from pykettle.model.definition import Definition, Node
+from pykettle.model.log_tables import DateColumn, LatestDate
 from pykettle.model.settings import Settings, setting
 
 
@@ -71,6 +72,10 @@ class Transformation(Definition):
     error_handling: list[ErrorHandling] = setting("step_error_handling/error")
     partition_schemas: list[PartitionSchema] = setting("info/partitionschemas/partitionschema")
     unique_connections: bool = setting("info/unique_connections")  # "make the transformation transactional"
+    latest_date: LatestDate = setting("info/maxdate")
+    dependencies: list[DateColumn] = setting("info/dependencies/dependency")
+    captures_performance: bool = setting("info/capture_step_performance")
+    performance_delay: int = setting("info/step_performance_capturing_delay", default=1000)  # milliseconds
 
     @cached_property
     def _by_name(self) -> dict[str, StepDefinition]:

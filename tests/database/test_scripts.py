@@ -103,6 +103,8 @@ def test_table_names_with_their_creation(plain_lab, server):
     )
     types = {"sqlite": ("INTEGER", "TEXT"), "mysql": ("INT", "VARCHAR(7)")}.get(server.kind, ("INTEGER", "VARCHAR(7)"))
     expected = "CREATE TABLE listed\n(\n  a {}\n, b {}\n, PRIMARY KEY (b, a)\n)\n;".format(*types)
+    if server.by_odbc and server.kind == "sqlite":  # whose driver loses the key's order
+        expected = expected.replace("(b, a)", "(a, b)")
     assert dict(plain_lab.rows(names, connection=server.connection()))["listed"] == expected
 
 

@@ -200,7 +200,8 @@ class SQLite(Session):
         seen = {type(row[at]) for row in sample}
         if found := next((kind for python, kind in _OF_VALUES.items() if python in seen), None):
             self._inferred[sql, at] = found
-        return _column(name, self._inferred.get((sql, at), SqlType.DOUBLE))
+        known = self._inferred.get((sql, at))
+        return _column(name, known) if known else Column(name, SqlType.DOUBLE, 0, 0, is_guessed=True)
 
     def series(self, values: Sequence[Any], field: Field) -> pl.Series:
         """Any column may hold any kind of value."""

@@ -7,6 +7,7 @@ import polars as pl
 
 from pykettle.db import Key, Table
 from pykettle.engine import Settings, setting, step
+from pykettle.engine.logged import Logged
 from pykettle.errors import KettleError
 from pykettle.steps.database.base import beside, column_of, distinct, spread
 from pykettle.steps.database.dimension_history import Arrival, Attributes, Change, Decision, Version, decide
@@ -34,7 +35,6 @@ _ROLES = {
 }
 Cell = tuple[str, Field, pl.Series]  # a column's name, and what is to be written into it
 _INTEGER, _DATE, _BOOLEAN = (Field("", type) for type in (Type.INTEGER, Type.DATE, Type.BOOLEAN))
-_EARLIEST_DATE = -2_208_992_400_000  # what Kettle calls the start of a transformation that has no log table
 
 
 class NaturalKey(Settings):
@@ -235,7 +235,8 @@ class DimensionLookup(WritingStep):
             case "sysdate":
                 return dates, dates, always(self.run.now())
             case "trans_start":
-                return always(_EARLIEST_DATE), always(_EARLIEST_DATE), always(self.scope.started)
+                start = self.scope.service(Logged).start
+                return always(start), always(start), always(self.scope.started)
             case "null":
                 return always(None), always(None), always(None)
             case "column_value":

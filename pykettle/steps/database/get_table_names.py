@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from pykettle.db import Table
-from pykettle.db.session import ObjectKind, Statement
+from pykettle.db.session import Listing, ObjectKind
 from pykettle.engine import setting, step
 from pykettle.errors import KettleError
 from pykettle.steps.database.base import DatabaseRowStep
@@ -61,7 +61,7 @@ class GetTableNames(DatabaseRowStep):
 
     def _listing(self, schema: str) -> Iterator[Row]:
         session = self.database.session
-        keys = self._rows(session.primary_keys) if self.creation_field else []
+        keys = self._rows("KEY") if self.creation_field else []
         for kind in self._kinds:
             for owner, name in self._objects(kind, schema):
                 shown = self.database.wording.table(owner, name) if self.with_schema and owner else name
@@ -76,15 +76,16 @@ class GetTableNames(DatabaseRowStep):
         if kind == "SCHEMA" and schema:
             return [("", schema)]
         session = self.database.session
-        found = self._rows(session.objects.get(kind, ""))
+        found = self._rows(kind)
+        schema = schema or session.default_schema
         if not (schema and session.has_schemas and kind in ("TABLE", "VIEW", "SYNONYM")):
             return found
         like = re.escape(schema).replace("%", ".*").replace("_", ".")  # JDBC takes the name as a LIKE pattern
         return [row for row in found if re.fullmatch(like, row[0])]
 
-    def _rows(self, sql: str) -> list[Row]:
-        with self.database.working(sql) as session:
-            return list(session.query_all(Statement(sql)).rows()) if sql else []
+    def _rows(self, kind: Listing) -> list[Row]:
+        with self.database.working() as session:
+            return session.listing(kind)
 
     def _creation(self, table: Table, name: str, key: list[str]) -> str:
         session, end = self.database.session, self.variables["line.separator"]

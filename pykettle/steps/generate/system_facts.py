@@ -8,12 +8,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pykettle.engine import Step
+from pykettle.engine.logged import Logged
 from pykettle.values import Field, Type, parse_value
 from pykettle.values.calendar import LocalTime, day_number
 from pykettle.values.locales import java_locale
 from pykettle.values.zones import DAY, java_zone
 
-_EARLIEST = -2_208_992_400_000  # where a date range starts when no run has been logged
 _BUILT = 1_630_454_400_000  # September 2021
 
 
@@ -73,12 +73,6 @@ def _of_root_job(value: Callable[[Any], int], step: Step) -> int | None:
     return value(step.scope.jobs_above[-1]) if step.scope.jobs_above else None
 
 
-def _job_batch(step: Step) -> int:
-    """A job that logs to no table has the id -1."""
-    files = [job.definition.element for job in step.scope.jobs_above[:1]]
-    return -1 if any(file is not None and file.findtext("pass_batchid") == "Y" for file in files) else 0
-
-
 def _hostname(step: Step) -> str:
     return step.run.properties.get("KETTLE_SYSTEM_HOSTNAME") or socket.gethostname()
 
@@ -101,9 +95,9 @@ def _lines(counter: str, step: Step) -> int:
 _DATES: dict[str, Callable[[Step], Any]] = {
     "system date (variable)": lambda step: step.run.now(),
     "system date (fixed)": lambda step: step.scope.started,
-    "start date range": lambda _: _EARLIEST,
-    "end date range": lambda step: step.scope.started,
-    "job start date range": partial(_of_root_job, lambda _: _EARLIEST),
+    "start date range": lambda step: step.scope.service(Logged).start,
+    "end date range": lambda step: step.scope.service(Logged).end,
+    "job start date range": partial(_of_root_job, lambda job: job.service(Logged).start),
     "job end date range": partial(_of_root_job, lambda job: job.started),
     "date modified": _modified,
     "kettle build date": lambda _: _BUILT,
@@ -121,8 +115,8 @@ _TEXTS: dict[str, Callable[[Step], Any]] = {
 }
 _COUNTS: dict[str, Callable[[Step], Any]] = {
     "copy of step": lambda step: step.copy_number,
-    "batch id": lambda _: 0,
-    "job batch id": _job_batch,
+    "batch id": lambda step: step.scope.service(Logged).batch_id,
+    "job batch id": lambda step: step.scope.service(Logged).passed_batch_id,
     "current pid": lambda _: os.getpid(),
     "available processors": lambda _: os.cpu_count(),
     "jvm cpu time": lambda _: int(time.process_time() * 1000),
