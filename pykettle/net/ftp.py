@@ -25,7 +25,7 @@ _NOTHING_THERE = re.compile(r"[45]50 .*(no files|not found|no such|empty)", re.I
 class Ftp(Remote):
     """ftplib speaks Latin-1 here, a character for each byte, so that a name in another encoding harms no other."""
 
-    failures = (ftplib.Error, ValueError)
+    failures = (OSError, EOFError, ValueError, ftplib.Error)
 
     def __init__(self, login: "FtpLogin", binary: bool = True) -> None:
         host, port, self._user, self._password = login.account()

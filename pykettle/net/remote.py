@@ -55,9 +55,16 @@ class Connection:
         self.owner, self.host, self.port = owner, host.strip(), port
 
     def __enter__(self) -> Self:
+        def log_in() -> None:
+            try:
+                self._log_in()
+            finally:
+                if self.owner.stop.is_set:  # it was left behind while it had no socket to close
+                    self.close()
+
         self.owner.run.permit("transfer", f"{self.host}:{self.port}")
         try:
-            self.ask("log in", self._log_in)
+            self.ask("log in", log_in)
         except BaseException:
             self.close()
             raise
@@ -77,7 +84,7 @@ class Connection:
         """Every exchange with the server goes through here, so that a stop ends it and a failure says what failed."""
         try:
             return self.owner.interruptibly(work)
-        except (OSError, EOFError, UnicodeError, *self.failures) as error:
+        except self.failures as error:
             reason = getattr(error, "strerror", None) or str(error) or "the connection was lost or timed out"
             raise KettleError(f"cannot {what} on {self.host}:{self.port}: {reason}") from None
 

@@ -6,6 +6,8 @@ import select
 import socket
 import stat
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import IO, TYPE_CHECKING, Any
 
 import paramiko
@@ -45,7 +47,7 @@ def private_key(data: bytes, passphrase: str) -> paramiko.PKey:
 
 
 class Ssh(Connection):
-    failures = (paramiko.SSHException, paramiko.SFTPError)
+    failures = (OSError, EOFError, UnicodeError, paramiko.SSHException, paramiko.SFTPError)
 
     def __init__(self, login: "SshLogin", timeout: float = 0) -> None:
         super().__init__(login, login.server, login.port or 22)
@@ -126,6 +128,7 @@ class Sftp(Ssh, Remote):
         return posixpath.join(self._folder, name).encode(errors="surrogateescape")
 
     def enter(self, folder: str) -> None:
+        self.require_folder(folder, create=False)
         self._folder = posixpath.join(self._folder, folder)
 
     def is_folder(self, folder: str) -> bool:
@@ -167,6 +170,7 @@ class Sftp(Ssh, Remote):
         def work() -> None:
             size = self._sftp.stat(self._path(name)).st_size or 0
             with self._sftp.open(self._path(name), "rb") as file:
+                file._prefetch_thread = partial(self._quietly, file._prefetch_thread)
                 for start in range(0, size, _BYTES_ASKED_AT_ONCE):
                     places = range(start, min(start + _BYTES_ASKED_AT_ONCE, size), _PACKET_BYTES)
                     target.writelines(file.readv([(place, min(_PACKET_BYTES, size - place)) for place in places]))
@@ -175,6 +179,11 @@ class Sftp(Ssh, Remote):
                     target.write(rest)
 
         self.ask(f"get {name}", work)
+
+    def _quietly(self, ask_ahead: Callable[..., None], *arguments: Any) -> None:
+        """paramiko's thread would print a traceback for a lost connection, which the reader reports anyway."""
+        with suppress(*self.failures):
+            ask_ahead(*arguments)
 
     def upload(self, source: IO[bytes], name: str) -> None:
         """paramiko's own overlooks errors in the last writes and in closing, when some servers store the file."""

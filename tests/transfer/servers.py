@@ -35,7 +35,8 @@ def openssh(folder):
     (folder / "authorized_keys").write_text((folder / "user.pub").read_text())
     (folder / "config").write_text(
         f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nHostKey {folder}/host_ecdsa\nPidFile none\n"
-        f"AuthorizedKeysFile {folder}/authorized_keys\nStrictModes no\nPasswordAuthentication no\nUsePAM yes\n"
+        f"AuthorizedKeysFile {folder}/authorized_keys\nStrictModes no\nPasswordAuthentication no\n"
+        f"UsePAM {'no' if os.geteuid() else 'yes'}\n"  # without, root's locked password keeps it out
         "KbdInteractiveAuthentication no\nSubsystem sftp internal-sftp\n"
     )
     with subprocess.Popen([sshd, "-D", "-f", folder / "config", "-E", folder / "log"]) as process:

@@ -20,7 +20,8 @@ class TransferEntry(FileEntry):
 
     def enter_folder(self, remote: Remote, create: bool = False) -> None:
         if folder := remote_folder(self.folder):
-            remote.require_folder(folder, create)
+            if create:
+                remote.require_folder(folder, create)
             remote.enter(folder)
 
     def named_by(self, result: Result) -> Callable[[str], bool]:
