@@ -3,7 +3,9 @@
 import json
 import re
 import uuid
+from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 import bson
@@ -20,6 +22,8 @@ _LOOSE = re.compile(rf"""(?s)(?P<text>{_TEXT})|(?P<key>(?<![^\s{{,])[^\s"'{{}}\[
 _ESCAPES = dict.fromkeys(range(32)) | str.maketrans(
     {"\\": r"\\", '"': r"\"", "\n": r"\n", "\r": r"\r", "\t": r"\t", "\b": r"\b"}
 )
+_NEEDS_ESCAPES = re.compile(r'[\0-\x1f"\\]').search
+_EPOCH, _MILLISECOND = datetime(1970, 1, 1), timedelta(milliseconds=1)
 _FLAGS = {"i": re.I, "m": re.M, "s": re.S, "u": re.U, "x": re.X}
 
 
@@ -72,31 +76,52 @@ def parse_document(text: str) -> dict[str, Any]:
 
 def serialize(value: Any) -> str:
     """In the driver's old form, spaces and all."""
-    kind = type(value)
-    if kind is str:
-        return f'"{value.translate(_ESCAPES)}"'
-    if kind is dict:
-        pairs = [f'"{key.translate(_ESCAPES)}" : {serialize(each)}' for key, each in value.items()]
-        return f"{{ {' , '.join(pairs)}}}"
-    if kind is list:
-        return f"[ {' , '.join(map(serialize, value))}]"
-    if kind is bson.ObjectId:
-        return f'{{ "$oid" : "{value}"}}'
-    if value is None:
-        return " null "
-    if isinstance(value, int | float):
-        return text_of(value)
-    return "<Binary Data>" if isinstance(value, bytes) else serialize(_as_document(value))
+    return _WRITERS.get(type(value), _other)(value)
+
+
+def _text(text: str) -> str:
+    return f'"{text.translate(_ESCAPES) if _NEEDS_ESCAPES(text) else text}"'
+
+
+_key = lru_cache(maxsize=4096)(_text)
+
+
+def _document(document: dict[str, Any]) -> str:
+    pairs = [f"{_key(key)} : {_WRITERS.get(type(value), _other)(value)}" for key, value in document.items()]
+    return f"{{ {' , '.join(pairs)}}}"
+
+
+def _double(number: float) -> str:
+    return repr(number) if 1e-3 <= abs(number) < 1e7 else java_text_of(number, Type.NUMBER)
+
+
+def _date(date: bson.DatetimeMS) -> str:
+    try:
+        return f'{{ "$date" : "{(_EPOCH + _MILLISECOND * int(date)).isoformat("T", "milliseconds")}Z"}}'
+    except OverflowError:
+        return _document({"$date": int(date)})
+
+
+def _other(value: Any) -> str:
+    return "<Binary Data>" if isinstance(value, bytes) else _document(_as_document(value))
+
+
+_WRITERS: dict[type, Callable[[Any], str]] = {
+    str: _text,
+    dict: _document,
+    list: lambda items: f"[ {' , '.join(map(serialize, items))}]",
+    int: int.__repr__,
+    bson.Int64: int.__repr__,
+    float: _double,
+    bool: lambda truth: "true" if truth else "false",
+    type(None): lambda _: " null ",
+    bson.ObjectId: lambda id: f'{{ "$oid" : "{id.binary.hex()}"}}',
+    bson.DatetimeMS: _date,
+}
 
 
 def _as_document(value: Any) -> Any:
     match value:
-        case bson.DatetimeMS():
-            try:
-                time = datetime(1970, 1, 1) + timedelta(milliseconds=int(value))
-                return {"$date": time.isoformat("T", "milliseconds") + "Z"}
-            except OverflowError:
-                return {"$date": int(value)}
         case bson.Timestamp():
             return {"$ts": value.time, "$inc": value.inc}
         case bson.Regex():
@@ -112,15 +137,9 @@ def _as_document(value: Any) -> Any:
 def text_of(value: Any) -> str:
     """Java's toString."""
     match value:
-        case bool():
-            return "true" if value else "false"
-        case int():
-            return str(int(value))
-        case float():
-            return java_text_of(value, Type.NUMBER)
         case bson.DatetimeMS():
             return java_text_of(int(value), Type.DATE)
-        case list() | bson.Timestamp() | bson.DBRef():
+        case int() | float() | list() | bson.Timestamp() | bson.DBRef():
             return serialize(value)
         case dict():
             return json_util.dumps(value, json_options=_STRICT, ensure_ascii=False)

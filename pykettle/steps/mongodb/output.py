@@ -24,7 +24,7 @@ class DocumentField(Settings):
 
     @property
     def full_path(self) -> str:
-        return ".".join(filter(None, (self.path, self.uses_name and self.name)))
+        return ".".join(filter(None, (self.path, self.name * self.uses_name)))
 
     @property
     def is_whole(self) -> bool:
