@@ -54,9 +54,9 @@ def named_repository(name: str) -> Repository:
     listed = {known.lower(): element for known, element in listed_repositories().items()}.get(name.lower())
     options = project_options(Path.cwd() / FILE_NAME)
     if listed is not None and (folder := listed.findtext("base_directory")):
-        return _repository_at(folder, "repositories.xml", options.paths)
+        return Repository(_repository_at(folder, "repositories.xml", options.paths).root, listed.findtext("name") or "")
     if options.repository:
-        return options.repository
+        return Repository(options.repository.root, name)
     if listed is None:
         raise LoadError(f"there is no repository {name!r} in repositories.xml, here or in {kettle_folder()}")
     raise Unsupported(

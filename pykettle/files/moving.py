@@ -1,5 +1,6 @@
 """Copies and moves a file, so that the target is either whole or as it was."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -31,3 +32,14 @@ def move_file(source: Path, target: Path, check_stop: Callable[[], None]) -> Non
             return
     copy_file(source, target, check_stop)
     source.unlink()
+
+
+def is_locked(path: Path) -> bool:
+    """Kettle's test: the file cannot be renamed to its own name. Only on Windows does an open file prevent that."""
+    if not isinstance(path, Path) or not path.exists():
+        return False
+    try:
+        path.rename(path)
+    except OSError:
+        return True
+    return not os.access(path.parent, os.W_OK)

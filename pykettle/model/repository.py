@@ -11,6 +11,7 @@ from pykettle.model.xml import read_xml
 @dataclass(frozen=True)
 class Repository:
     root: Path
+    name: str = ""  # if the run was started with one
 
     def find(self, name: str) -> Path:
         """The file or folder at a repository path. Case counts only where it has to, as in a database repository."""

@@ -67,10 +67,7 @@ class FileCompare(FileEntry):
 
     def execute(self, result: Result) -> None:
         paths = self.existing(self.first), self.existing(self.second)
-        with paths[0].open("rb") as first, paths[1].open("rb") as second:
-            while (same := (chunk := first.read(2**20)) == second.read(2**20)) and chunk:
-                self.stop.check()
-        result.ok = same
+        result.ok = self.hold_the_same(*paths)
         for path in paths if self.adds_to_result else ():
             self.add_file(result, path, "File was read by a File compare entry")
 

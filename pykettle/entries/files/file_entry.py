@@ -66,6 +66,12 @@ class FileEntry(Entry):
             self.stop.check()
             target.write(chunk)
 
+    def hold_the_same(self, one: Path, other: Path) -> bool:
+        with one.open("rb") as first, other.open("rb") as second:
+            while (same := (chunk := first.read(_CHUNK_BYTES)) == second.read(_CHUNK_BYTES)) and chunk:
+                self.stop.check()
+        return same
+
     def copy_file(self, source: Path, target: Path) -> None:
         copy_file(source, target, self.stop.check)
 

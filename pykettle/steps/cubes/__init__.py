@@ -1,0 +1,1 @@
+"""Steps that write and read rows in Kettle's own binary form."""
