@@ -1,19 +1,52 @@
-"""The connections that a script opens with Kettle's class Database. Its side is classes/scripts/database.js."""
+"""The connections that scripts open with Kettle's Database. Their side is classes/scripts/{database,jdbc}.js."""
 
 import itertools
+from collections.abc import Iterator
 from typing import Any
 
 from pykettle.db import Database, DatabaseError
 from pykettle.db.connection import resolve
+from pykettle.db.script import around_marks
 from pykettle.db.wording import wording_for
 from pykettle.engine.component import Component
 from pykettle.engine.scope import Scope
+from pykettle.engine.spool import Spool
 from pykettle.errors import KettleError, Unsupported
-from pykettle.scripting.javascript.services import crossing
-from pykettle.values import Batch
+from pykettle.scripting.java.library import describe
+from pykettle.scripting.javascript.services import crossed, crossing
+from pykettle.values import Batch, Field, Layout
+
+Values = dict[str, Any] | None  # for a statement's marks: rows, and whether Kettle set them rather than JDBC
+_SPOOL_BYTES = 32 * 2**20
+_ROWS_AT_ONCE = 4096
 
 
-class OpenDatabases(dict[int, Database]):
+class ScriptDatabase(Database):
+    """A result is read to its end, onto disk if need be, so that other statements can run while the script walks it."""
+
+    def __init__(self, user: Component, name: str) -> None:
+        super().__init__(user, name)
+        self.results: dict[int, tuple[Spool, Iterator[Batch]]] = {}
+        self._by_kettle = False
+
+    def take(self, values: Values) -> Batch | None:
+        self._by_kettle = bool(values and values["by_kettle"])
+        return crossed(values) if values else None
+
+    def bound(self, rows: Batch) -> Batch:
+        """JDBC's own setters pass a value on as it is."""
+        return super().bound(rows) if self._by_kettle else rows
+
+    def rollback(self) -> None:
+        self._end(commit=False)
+
+    def close(self, commit: bool = True) -> None:
+        for spool, _ in self.results.values():
+            spool.close()
+        super().close(commit)
+
+
+class OpenDatabases(dict[int, ScriptDatabase]):
     """By the numbers that scripts know them by. Those that a script leaves open end with its transformation or job."""
 
     def __init__(self, scope: Scope) -> None:
@@ -22,6 +55,10 @@ class OpenDatabases(dict[int, Database]):
     def close(self) -> None:
         while self:
             self.popitem()[1].close(commit=False)
+
+
+def _open(component: Component) -> OpenDatabases:
+    return component.scope.service(OpenDatabases)
 
 
 def facts(component: Component, name: str) -> dict[str, Any] | None:
@@ -36,33 +73,93 @@ def facts(component: Component, name: str) -> dict[str, Any] | None:
 
 
 def quoted(component: Component, connection: str, schema: str | None, name: str) -> str:
-    wording = wording_for(resolve(component, connection))
+    wording = wording_for(resolve(component, connection), component.run)
     return wording.name(name) if schema is None else wording.table(schema, name)
 
 
 def connect(component: Component, name: str) -> int:
-    databases = component.scope.service(OpenDatabases)
-    databases[number := next(databases.numbers)] = Database(component, name)
+    _open(component)[number := next(_open(component).numbers)] = ScriptDatabase(component, name)
     return number
 
 
 def disconnect(component: Component, number: int) -> None:
-    component.scope.service(OpenDatabases).pop(number).close()
+    _open(component).pop(number).close()
 
 
-def query(component: Component, number: int, sql: str, limit: int) -> dict[str, Any]:
-    database = component.scope.service(OpenDatabases)[number]
-    return crossing(Batch.concat(list(database.query(sql, limit=limit))))
+def set_autocommit(component: Component, number: int, autocommit: bool) -> None:
+    database = _open(component)[number]
+    if autocommit:
+        database.commit()
+    database.autocommit = autocommit and not database.session.is_atomic
 
 
-def execute(component: Component, number: int, sql: str, split: bool) -> dict[str, int]:
-    return vars(component.scope.service(OpenDatabases)[number].run_script(sql, split))
+def commit(component: Component, number: int) -> None:
+    _open(component)[number].commit()
+
+
+def rollback(component: Component, number: int) -> None:
+    _open(component)[number].rollback()
+
+
+def query(component: Component, number: int, sql: str, values: Values, limit: int) -> dict[str, Any]:
+    """The first rows, and the number of the result if it has more."""
+    database = _open(component)[number]
+    batches = database.query(sql, database.take(values), limit)
+    first = next(batches)
+    if not (second := next((batch for batch in batches if batch.size), None)):
+        return crossing(first)
+    spool = Spool(_SPOOL_BYTES, component.variables.get("java.io.tmpdir"))
+    database.results[result := next(_open(component).numbers)] = spool, _parts(spool)
+    for batch in itertools.chain([second], batches):
+        spool.append(batch)
+    return crossing(first) | {"result": result}
+
+
+def _parts(spool: Spool) -> Iterator[Batch]:
+    for batch in spool.drain():
+        yield from batch.split(_ROWS_AT_ONCE)
+
+
+def more_rows(component: Component, number: int, result: int) -> dict[str, Any] | None:
+    batch = next(_open(component)[number].results[result][1], None)
+    return crossing(batch) if batch else None
+
+
+def close_result(component: Component, number: int, result: int) -> None:
+    _open(component)[number].results.pop(result)[0].close()
+
+
+def query_fields(component: Component, number: int, sql: str) -> list[dict[str, Any]]:
+    database = _open(component)[number]
+    marks = len(around_marks(sql, database.session.opaque)) - 1
+    nulls = Batch.from_rows(Layout(Field(f"{at}") for at in range(marks)), [[None] * marks])
+    return describe(list(database.query(sql, nulls, limit=1))[-1].layout)
+
+
+def execute(component: Component, number: int, sql: str, values: Values, split: bool) -> dict[str, int]:
+    """Counts rows as Kettle does."""
+    database = _open(component)[number]
+    rows = database.take(values)
+    return vars(database.run(next(database.bound_scripts(sql, rows, split)) if rows else database.script(sql, split)))
+
+
+def update(component: Component, number: int, sql: str, values: Values, counts: bool) -> list[int]:
+    """Runs a statement for each row of values. With `counts`, gives the number of rows that each run changed."""
+    database = _open(component)[number]
+    rows = database.take(values)
+    scripts = database.bound_scripts(sql, rows, split=False) if rows else [database.script(sql, split=False)]
+    statements = [statement for script in scripts for _, statement in script]
+    with database.working(sql) as session:
+        if counts or len(statements) < 2:
+            return [max(session.execute(statement), 0) for statement in statements]
+        session.execute_all(statements)
+    return []
 
 
 def has_table(component: Component, number: int, table: str) -> bool:
     try:
-        with component.scope.service(OpenDatabases)[number].undoing():
-            query(component, number, f"SELECT 1 FROM {table} WHERE 1 = 0", 0)
+        with _open(component)[number].undoing():
+            query_fields(component, number, f"SELECT 1 FROM {table} WHERE 1 = 0")
     except DatabaseError as error:
         if error.fatal:
             raise
