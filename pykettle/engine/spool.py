@@ -44,9 +44,10 @@ class Spool:
             return
         # The file has no name, so it goes even when the process is killed.
         self._file = self._file or tempfile.TemporaryFile(prefix="pykettle-", dir=self._folder)  # noqa: SIM115
-        data = batch.frame.write_ipc(None, compression="lz4").getbuffer()
         start = self._file.seek(0, io.SEEK_END)
-        self._items.append((_Spilled(batch.layout, batch.size, start, self._file.write(data)), 0))
+        # Compressing would take as long again. The oldest format holds just the characters of these rows' texts.
+        data = batch.frame.write_ipc_stream(None, compression="uncompressed", compat_level=pl.CompatLevel.oldest())
+        self._items.append((_Spilled(batch.layout, batch.size, start, self._file.write(data.getbuffer())), 0))
 
     def peek(self) -> tuple[Layout, int]:
         """The first batch's layout and size."""
@@ -83,4 +84,4 @@ class Spool:
             return item
         assert self._file
         self._file.seek(item.start)
-        return Batch(item.layout, pl.read_ipc(self._file.read(item.length)))
+        return Batch(item.layout, pl.read_ipc_stream(self._file.read(item.length)))

@@ -10,6 +10,7 @@ from pykettle.errors import KettleError
 from pykettle.values import charsets
 
 BLOCK_BYTES = 2 * 2**20
+MOST_BLOCKS = 8  # that wait to fill a batch, so that long lines take no more memory than short ones
 LONGEST_LINE = 64 * 2**20
 _NOT_ASCII = bytes(range(128, 256))
 _MARKS = {

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import polars as pl
 
-from pykettle.values.columns import DECIMAL_DIGITS, decimals_in
+from pykettle.values.columns import DECIMAL_DIGITS, decimals_in, only, wide
 from pykettle.values.digits import EXACT, plain
 from pykettle.values.problems import FEW_ROWS, BadValue, map_pairs
 
@@ -68,7 +68,45 @@ def divide(a: pl.Series, b: pl.Series, precision: Context | None = None) -> pl.S
         enough = len(str(x)) + 4 * len(str(y))
         return _tidy((_DECIMAL128 if enough <= 34 else Context(enough, Emin=EXACT.Emin, Emax=EXACT.Emax)).divide(x, y))
 
-    return _each(a, b, quotient)
+    if precision or len(a) <= FEW_ROWS:
+        return _each(a, b, quotient)
+    texts = _short_quotients(a, b)
+    left = texts.is_null() & a.is_not_null() & b.is_not_null()
+    return texts.fill_null(_each(only(a, left), b, quotient)) if left.any() else texts
+
+
+def _short_quotients(a: pl.Series, b: pl.Series) -> pl.Series:
+    """Long division, for numbers of up to 18 digits. Null where it is not sure."""
+    (top, top_size), (bottom, bottom_size) = _leading_digits(a), _leading_digits(b)
+    # Only a divisor with many twos in it gives a quotient that ends, but after more than 34 digits.
+    units = b.str.replace(".", "", literal=True).cast(pl.Int64, strict=False)
+    bottom = only(bottom, units % 2**20 != 0)
+    is_less = top < bottom
+    places = 33 - top_size + bottom_size + is_less.cast(pl.Int64)
+    digits, rest = wide(0), (top * wide(10)).zip_with(is_less, top)
+    for count in (19, 14):
+        rest = rest * wide(10**count)
+        part = rest // bottom
+        digits, rest = digits * wide(10**count) + part, rest - part * bottom
+    digits = only(digits + (rest + rest > bottom).cast(pl.Int128), places.is_between(20, 100))
+    places = places.clip(20, 100)
+    padded = digits.cast(pl.String).str.zfill(places + 1)
+    whole, fraction = padded.str.head(-places), padded.str.tail(places)
+    if (ends := (rest == wide(0)).fill_null(False)).any():
+        short = fraction.str.strip_chars_end("0")
+        least = (decimals_in(a) - decimals_in(b)).clip(0) * (short != "").cast(pl.Int64)
+        fraction = short.str.pad_end(least.fill_null(0), "0").zip_with(ends, fraction)
+    negative = (a.str.starts_with("-") ^ b.str.starts_with("-")) & (top != wide(0))
+    sign = pl.when(negative).then(pl.lit("-")).otherwise(pl.lit(""))
+    return pl.select(pl.concat_str(sign, whole, pl.lit("."), fraction).str.strip_suffix(".")).to_series()
+
+
+def _leading_digits(texts: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Each number's digits, filled up to 18 with zeros, or null; and how many places before the point they start."""
+    digits = texts.str.replace(".", "", literal=True).str.strip_chars_start("-0")
+    counts = digits.str.len_bytes().cast(pl.Int64)
+    filled = only(digits, counts <= 18).str.pad_end(18, "0").cast(pl.Int64).cast(pl.Int128)
+    return filled, counts - decimals_in(texts)
 
 
 def remainder(a: pl.Series, b: pl.Series) -> pl.Series:

@@ -1,6 +1,7 @@
 """Kettle's comparison of values, as keys that Polars orders and equates in the same way."""
 
 import ipaddress
+import math
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, cast
@@ -10,6 +11,7 @@ import polars as pl
 from pykettle.errors import KettleError
 from pykettle.values.batch import Batch
 from pykettle.values.collation import IDENTICAL, collation_key
+from pykettle.values.columns import numbered
 from pykettle.values.conventions import conventions
 from pykettle.values.convert import convert
 from pykettle.values.layout import Field, Layout
@@ -71,7 +73,7 @@ def sort_key(column: pl.Series, field: Field, like: Field | None = None) -> pl.S
 
 
 def empty_as_null(texts: pl.Series) -> pl.Series:
-    if conventions().empty_differs_from_null or not (empty := texts.str.len_bytes() == 0).any():
+    if conventions().empty_differs_from_null or not (empty := texts == "").any():
         return texts
     return texts.set(empty.fill_null(False), None)
 
@@ -156,14 +158,15 @@ class Keys:
 
 def _packed_order(keys: pl.DataFrame, descending: list[bool]) -> pl.Series | None:
     """Sorts five times faster, if a row's keys and its position can be packed into one integer."""
-    packed, weight = pl.int_range(keys.height, eager=True), keys.height
+    packed = pl.int_range(keys.height, eager=True)
+    weight = positions = 2 ** keys.height.bit_length()
     for column, is_descending in zip(reversed(keys.get_columns()), reversed(descending), strict=True):
         if not (coded := _small_numbers(column)) or weight * (coded[1] + 1) >= 2**63:
             return None
         numbers, greatest = coded
         packed += (greatest - numbers if is_descending else numbers) * weight
         weight *= greatest + 1
-    return (packed.sort() % keys.height).cast(pl.UInt32)
+    return (packed.sort() & (positions - 1)).cast(pl.UInt32)
 
 
 def _small_numbers(column: pl.Series) -> tuple[pl.Series, int] | None:
@@ -171,14 +174,19 @@ def _small_numbers(column: pl.Series) -> tuple[pl.Series, int] | None:
     if column.dtype in (pl.Int64, pl.Boolean):
         column = column.cast(pl.Int64)
         least, greatest = cast(int, column.min() or 0), cast(int, column.max() or 0)
+        # Dates are often whole days, or whole seconds, apart.
+        unit = math.gcd(*(value - least for value in column.head(64).to_list() if value is not None), greatest - least)
         if greatest - least < 2**24:
             return (column - least + 1).fill_null(0), greatest - least + 1
+        if greatest - least < min(unit * 2**24, 2**63) and not ((above := column - least) % unit).max():
+            return (above // unit + 1).fill_null(0), (greatest - least) // unit + 1
     if column.dtype not in (pl.Int64, pl.String) or cast(int, column.approx_n_unique()) > len(column) // 3:
         return None
-    distinct = column.unique().drop_nulls().sort()
     if column.dtype == pl.String:
-        ranks = column.cast(pl.Enum(distinct)).to_physical()
+        distinct, positions = numbered(column)
+        ranks = distinct.arg_sort().arg_sort().gather(positions)
     else:
+        distinct = column.unique().drop_nulls().sort()
         ranks = column.replace_strict(distinct, pl.int_range(len(distinct), eager=True))
     return (ranks.cast(pl.Int64) + 1).fill_null(0), len(distinct)
 

@@ -6,7 +6,7 @@ from typing import Any, cast
 import polars as pl
 
 from pykettle.values.calendar import LocalTime, day_number, weekday_of
-from pykettle.values.columns import only, wide
+from pykettle.values.columns import once_each, only, wide
 from pykettle.values.date_mask import DateMask
 from pykettle.values.date_parts import FRACTION, NUMBERS, Part
 from pykettle.values.date_reader import match_name, match_zone
@@ -73,6 +73,10 @@ def _padded(width: int, count: int) -> pl.Series:
 
 def read_dates(texts: pl.Series, mask: DateMask, whole: bool = False) -> pl.Series:
     """Serves dates that are valid and plainly written. With `whole`, nothing may follow them."""
+    return once_each(texts, lambda distinct: _read(distinct, mask, whole))
+
+
+def _read(texts: pl.Series, mask: DateMask, whole: bool) -> pl.Series:
     values = _read_fixed(texts, mask)
     if values.null_count() - texts.null_count() > len(texts) // 32 and (shape := _shape(mask)):
         ending = "$" if whole or mask.parts[-1].letter == FRACTION else "(?:$|[ T.Z+])"

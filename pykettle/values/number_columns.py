@@ -72,11 +72,13 @@ def _in_thousands(numbers: pl.Series, mask: NumberMask) -> pl.Series:
     groups, fractions = _group_texts(mask)
     units = _units(numbers, float(len(fractions))).abs().cast(pl.Int64)
     rest, pieces = units // len(fractions), [fractions.gather(units % len(fractions))]
-    while len(pieces) == 1 or rest.max():
-        is_inner, is_absent = rest >= 1000, (rest == 0) & (len(pieces) > 1)
-        pieces.insert(0, groups.gather(rest % 1000 + is_inner.cast(pl.Int64) * 1000 + is_absent.cast(pl.Int64) * 2000))
+    count = (len(str(rest.max() or 0)) + 2) // 3
+    for level in range(count):
+        at = rest % 1000 + (rest >= 1000).cast(pl.Int64) * 1000 if level < count - 1 else rest
+        pieces.insert(0, groups.gather(at + (rest == 0).cast(pl.Int64) * 2000 if level else at))
         rest = rest // 1000
-    prefix, suffix = _affixes(pl.lit(numbers.reinterpret(dtype=pl.Int64) < 0), mask)
+    negative = numbers.reinterpret(dtype=pl.Int64) < 0
+    prefix, suffix = _affixes(pl.lit(negative), mask) if negative.any() or any(mask.positive) else ([], [])
     return pl.select(pl.concat_str(*prefix, *map(pl.lit, pieces), *suffix)).to_series()
 
 
@@ -145,7 +147,7 @@ def _dressed(texts: pl.Series, mask: NumberMask, has_point: bool) -> pl.Series:
 
 def _joined(negative: pl.Expr, whole: pl.Expr, fraction: pl.Expr, mask: NumberMask, *exponent: pl.Expr) -> pl.Expr:
     point = pl.lit(mask.decimal)
-    if not (mask.min_fraction or mask.always_point):
+    if not mask.always_point and (exponent or not mask.min_fraction):
         point = pl.when(fraction == "").then(pl.lit("")).otherwise(point)
     prefix, suffix = _affixes(negative, mask)
     return pl.concat_str(*prefix, whole, point, fraction, *exponent, *suffix)
@@ -160,21 +162,24 @@ def _affixes(negative: pl.Expr, mask: NumberMask) -> list[list[pl.Expr]]:
 
 
 def _scientific(texts: pl.Series, mask: NumberMask) -> pl.Series:
-    """Leaves out zero, exact halves, what rounds up to a power of ten, and engineering notation."""
+    """Leaves out zero, exact halves, and what rounds up to a power of ten."""
     count = mask.max_whole + mask.max_fraction
-    if mask.max_whole != mask.min_whole or not 0 < count < 18:
+    is_engineering = mask.max_whole > max(mask.min_whole, 1)
+    if not (is_engineering or mask.max_whole == mask.min_whole) or not 0 < count < 18:
         return texts.clear(len(texts))
     digits = texts.str.replace(".", "", literal=True).str.strip_chars_start("-0")
-    exponents = digits.str.len_bytes() - decimals_in(texts) - mask.min_whole
+    sizes = digits.str.len_bytes() - decimals_in(texts)
     numbers, unit = digits.str.pad_end(18, "0").str.head(18).cast(pl.Int64), 10 ** (18 - count)
     rounded = (numbers + unit // 2) // unit
     rounded = only(rounded, (numbers > 0) & (numbers % unit != unit // 2) & (rounded < 10**count))
-    shown, exponent = pl.lit(rounded.cast(pl.String)).str, pl.lit(exponents)
-    fraction = shown.slice(mask.min_whole).str.strip_chars_end("0").str.pad_end(mask.min_fraction, "0")
+    whole = pl.lit((sizes - 1) % mask.max_whole + 1 if is_engineering else mask.min_whole)
+    shown, exponent = pl.lit(rounded.cast(pl.String)).str, pl.lit(sizes) - whole
+    least = (mask.min_whole + mask.min_fraction - whole).clip(0)
+    fraction = shown.slice(whole).str.strip_chars_end("0").str.pad_end(least, "0")
     letter = pl.when(exponent < 0).then(pl.lit("E-")).otherwise(pl.lit("E"))
     size = exponent.abs().cast(pl.String).str.zfill(mask.exponent_digits)
     negative = pl.lit(texts).str.starts_with("-")
-    return pl.select(_joined(negative, shown.head(mask.min_whole), fraction, mask, letter, size)).to_series()
+    return pl.select(_joined(negative, shown.head(whole), fraction, mask, letter, size)).to_series()
 
 
 def _grouped(whole: pl.Expr, mask: NumberMask, longest: int) -> pl.Expr:
@@ -204,6 +209,12 @@ def read_numbers(texts: pl.Series, mask: NumberMask, type: Type) -> pl.Series:
     if mask.multiplier == 1:
         return doubles
     return divided(only(doubles, doubles.abs() < 2.0**53), mask.multiplier)
+
+
+def takes_plain_digits(mask: NumberMask, type: Type) -> bool:
+    """Whether digits with a minus sign, and with a point unless it is an Integer, are read as anyone would."""
+    has_point = type is Type.INTEGER or (mask.decimal == "." and mask.grouping != ".")
+    return _is_ordinary(mask) and _has_plain_sign(mask) and mask.multiplier == 1 and has_point
 
 
 def _is_ordinary(mask: NumberMask) -> bool:

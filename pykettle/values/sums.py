@@ -8,6 +8,7 @@ from decimal import MAX_PREC, Context, Decimal
 
 import polars as pl
 
+from pykettle.values.columns import changes
 from pykettle.values.types import Type
 
 _EXACT = Context(prec=MAX_PREC)
@@ -16,7 +17,7 @@ _DECIMAL_DIGITS = 38
 
 def group_ends(groups: pl.Series) -> pl.Series:
     """True for the last row of each group."""
-    return groups.ne_missing(groups.shift(-1))
+    return pl.concat([changes(groups), pl.Series([True])], rechunk=True).head(len(groups))
 
 
 def group_sums(values: pl.Series, groups: pl.Series, type: Type) -> pl.Series:

@@ -10,6 +10,8 @@ from pykettle.files import text
 from pykettle.steps.text import csv_reader
 from pykettle.steps.text.csv_reader import CsvReader
 from pykettle.steps.text.line_splitter import LineSplitter
+from pykettle.values import Type
+from tests.kit import Lab, error_hop, fields, rows, step
 
 PLAIN = ["a", "", " b ", "中", '"x"', '""', '"x,y"', '"p""q"', '"l\nm"', '"l\r\nm"', "\ufeff", "#", "null", '""""']
 ODD = ['a"b"', '"s"t', '"a""""b"', "\\,", '"u\\"v\\""', "\\\\", ' "z" ', "\r", "\x1f", "|", "\0", '"\r"']
@@ -55,6 +57,47 @@ def test_csv(seed, monkeypatch):
         exact = read(data, options, 10**6, 10**6)
         assert read(data, options, pick.choice([25, 90, 10**6]), 0) == exact, (data, options)
     assert sum(plain_rows) > 30
+
+
+NUMERALS = {
+    "Integer": ["0", "-0", "007", "-12", "", '"5"', "999999999999999999"],
+    "Number": ["0", "-0", "-0.0", "007.50", "", '"1.25"', "0.1234567890123456789012", "12345678901234567890123"],
+    "String": ["a", "", '""', '"x,y"', '"p""q"', "中", " 1"],
+}
+DOUBTFUL = ["+1", " 1", "1e5", "1E5", "1.", ".5", "NaN", "9223372036854775808", '""', "1.5", '"l\nm"', "1,2"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_numbers_read_with_the_cells_are_those_read_from_them(seed, tmp_path, monkeypatch):
+    pick, lab = random.Random(seed), Lab(tmp_path)
+    types, separator = [*pick.sample(list(NUMERALS), 3), pick.choice(list(NUMERALS))], pick.choice([",", ";", "||"])
+    lines = [[pick.choice(DOUBTFUL if pick.random() < 0.02 else NUMERALS[type]) for type in types] for _ in range(80)]
+    (tmp_path / "in.csv").write_bytes(pick.choice(["\n", "\r\n"]).join(map(separator.join, lines)).encode())
+    symbols = {"format": pick.choice(["", "#", "#,##0.0"]), "decimal": ",", "group": "."} if seed % 4 == 0 else {}
+    columns = fields(*({"name": f"f{at}", "type": type, **symbols} for at, type in enumerate(types)))
+    read = step("read", "CsvInput", filename=tmp_path / "in.csv", separator=separator, enclosure='"', fields=columns)
+    steps, hops = (read, step("good", "Dummy"), step("bad", "Dummy")), [("read", "good"), ("read", "bad")]
+    file = lab.transformation(
+        *steps, hops=hops, step_error_handling=error_hop("read", "bad", descriptions_valuename="why")
+    )
+    variables = {"KETTLE_EMPTY_STRING_DIFFERS_FROM_NULL": "NY"[seed % 3 == 0]}
+
+    def result():
+        outcome = lab.run(file, {"variables": variables}).check()
+        return repr([rows(outcome, "good"), rows(outcome, "bad")])
+
+    exact, typed, blocks = result(), CsvReader.typed, []
+    monkeypatch.setattr(text, "BLOCK_BYTES", 200)
+    monkeypatch.setattr(csv_reader, "_FEW_BYTES", 0)
+    monkeypatch.setattr(CsvReader, "typed", lambda *given: blocks.append(typed(*given)) or blocks[-1])
+    assert result() == exact
+    assert any(blocks)
+
+
+def test_a_thousand_numeric_columns():
+    data = (",".join("1" * 1000) + "\n").encode() * 30
+    records = list(CsvReader(",", '"', 1000, types=[Type.INTEGER] * 1000).read([data]))
+    assert sum(int(value) for each in records for row in each.cells.rows() for value in row) == 30_000
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -34,12 +34,14 @@ class ValueMapper(MapStep):
         # "" makes a value null, and None leaves it as it is.
         targets: dict[str, str | None] = {mapping.source: mapping.target for mapping in self.mappings}
         targets[""] = targets.get("") or None
-        self._sources, self._targets_of = pl.Series(list(targets)), pl.Series(list(targets.values()), dtype=pl.String)
+        self._sources = pl.Enum(list(targets))
+        self._mapped = pl.Series([*targets.values(), self.default or None], dtype=pl.String)
 
     def apply(self, batch: Batch) -> Batch:
         values, field = batch.column(self.field), batch.layout[self.field].converted
         sources = compatible_text(values, field).fill_null("")
-        mapped = sources.replace_strict(self._sources, self._targets_of, default=self.default or None)
+        lines = sources.cast(self._sources, strict=False).to_physical().cast(pl.UInt32)
+        mapped = self._mapped.gather(lines.fill_null(len(self._mapped) - 1))
         texts = only(mapped, mapped != "")
         if self.target_field:
             return batch.extended(self.outgoing, [texts])

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from pykettle.steps.order.runs import run_starts
 from pykettle.values import Batch, Field, Type, convert, is_null
 from pykettle.values.compare import sort_key
 from pykettle.values.sums import group_ends, group_sums
@@ -133,7 +134,9 @@ class Extreme(Fold):
         best = key.max() if self.greatest else key.min()
         if not (self.greatest or self.skips_empty) and terms["key"].has_nulls():
             best = pl.when(~key.has_nulls()).then(best)
-        return terms.filter(key.eq_missing(best.over("group"))).filter(_STARTS_GROUP)
+        bests = _per_group(terms, best)["key"].gather(terms["group"].rle_id())
+        terms = terms.filter(terms["key"].eq_missing(bests))
+        return terms.filter(run_starts(terms["group"].to_frame()))
 
 
 def _as_type(batch: Batch, at: int, type: Type) -> pl.Series:

@@ -6,13 +6,13 @@ from operator import or_
 import polars as pl
 
 from pykettle.values import Batch
+from pykettle.values.columns import changes
 from pykettle.values.compare import Keys
 
 
 def run_starts(keys: pl.DataFrame) -> pl.Series:
     """True for the first row, and for each whose keys differ from those of the row before."""
-    starts = reduce(or_, (column.ne_missing(column.shift()) for column in keys))
-    return starts.scatter(0, True) if keys.height else starts
+    return pl.concat([pl.Series([True]), reduce(or_, map(changes, keys))], rechunk=True).head(keys.height)
 
 
 class Runs:

@@ -6,6 +6,7 @@ import polars as pl
 from pykettle.engine import setting, step
 from pykettle.steps.strings.rewriting import Rewrite, RewritingStep
 from pykettle.values import Batch, Field, Trim, escapes, text, trim
+from pykettle.values.columns import once_each
 
 _Operation = Callable[[pl.Series], pl.Series]
 
@@ -61,6 +62,9 @@ class Operations(Rewrite):
         return source.converted.with_(length=length)
 
     def rewrite(self, texts: pl.Series, batch: Batch) -> pl.Series:
+        return once_each(texts, self._operate)
+
+    def _operate(self, texts: pl.Series) -> pl.Series:
         texts = _apply(trim(texts, self.trim), self.case)
         if self.padding != "none":
             padded = text.pad(texts, self.filler, self.padded_length, left=self.padding == "left")

@@ -16,7 +16,7 @@ from pykettle.steps.file_list import assembled, numbers
 from pykettle.steps.text.csv_reader import CsvReader, Records, in_batches
 from pykettle.steps.text.line_splitter import LineSplitter
 from pykettle.steps.text.misfits import LINES_SEEN, check_fit
-from pykettle.steps.text.typed_text import TextField, described, lazily, typed
+from pykettle.steps.text.typed_text import TextField, described, lazily, reads_digits, typed
 from pykettle.values import Batch, Field, Layout, Problem, Type, charsets
 
 
@@ -99,7 +99,9 @@ class CsvInput(SourceStep):
         if lacking := [spec.name for spec, at in zip(self.fields, sources, strict=True) if at is None]:
             self.log.basic(f"{shown(self.path(name))} has no column for {', '.join(lacking)}, which will be null")
         bare_breaks = not self.parallel if self.bare_breaks is None else self.bare_breaks
-        reader = CsvReader(self.separator, self.enclosure, width, bare_breaks, self.line_ends.lower() == "unix")
+        numeric = {at: field.type for at, field in zip(sources, self.outgoing, strict=False) if reads_digits(field)}
+        types = [numeric.get(at, Type.STRING) for at in range(width)]
+        reader = CsvReader(self.separator, self.enclosure, width, bare_breaks, self.line_ends.lower() == "unix", types)
         text = itertools.chain([first], text)
         if end is not None:
             text = self._part(file, start, end)

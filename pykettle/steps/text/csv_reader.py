@@ -7,9 +7,9 @@ from functools import cached_property
 
 import polars as pl
 
-from pykettle.files.text import LONGEST_LINE, BadLine, Undecodable
+from pykettle.files.text import BLOCK_BYTES, LONGEST_LINE, MOST_BLOCKS, BadLine, Undecodable
 from pykettle.steps.text.plain import PlainFormat, frame_of
-from pykettle.values import conventions
+from pykettle.values import Type, conventions
 
 _FEW_BYTES = 20_000  # below this, Python is done before Polars has compiled its pattern
 _FIRST_REACH = 1000
@@ -35,8 +35,12 @@ def in_batches(source: Iterable[Records], size: int) -> Iterator[Records]:
     held: list[Records] = []
     try:
         for records in source:
+            if held and held[0].cells.dtypes != records.cells.dtypes:
+                yield held.pop()
             records = Records.concat([*held, records])
             whole = len(records.lines) // size * size
+            if not whole and records.cells.estimated_size() > MOST_BLOCKS * BLOCK_BYTES:
+                whole = len(records.lines)
             held = [records.slice(whole)]
             if whole:
                 yield records.slice(0, whole)
@@ -53,6 +57,7 @@ class CsvReader:
     width: int  # the cells of a row: surplus ones are dropped
     bare_breaks: bool = False  # a line end in any cell but the last is part of it, enclosed or not
     unix: bool = False
+    types: Sequence[Type] = ()  # for each column, the numeric type that Polars may read it as, or else String
     line: int = 1
 
     def read(self, blocks: Iterable[bytes]) -> Iterator[Records]:
@@ -76,6 +81,8 @@ class CsvReader:
 
     def _whole_rows(self, data: bytes) -> tuple[list[Records], bytes]:
         """Polars reads up to a row that is not plain. Python reads on, and further each time Polars gets nowhere."""
+        if len(data) > _FEW_BYTES and (found := self.typed(data)):
+            return [found[0]], found[1]
         parts, reach = [], _FIRST_REACH
         while True:
             before = len(data)
@@ -97,16 +104,43 @@ class CsvReader:
         """Whether the cells that a line lacks are just like empty ones."""
         return not self.bare_breaks and not conventions().empty_differs_from_null
 
+    @cached_property
+    def _plain(self) -> PlainFormat:
+        return PlainFormat(self.separator, self.enclosure, self.width, self._short_lines)
+
+    @cached_property
+    def _typed_line(self) -> str:
+        has_numbers = self.width > 1 and any(type.is_numeric for type in self.types)
+        possible = (
+            has_numbers and self._plain.possible and not set(self.separator + self.enclosure) & set("-.0123456789")
+        )
+        return self._plain.typed_pattern(self.types) if possible else ""
+
+    def typed(self, data: bytes) -> tuple[Records, bytes] | None:
+        """All rows but the last, and that one, if Polars can read their numbers too, which saves making texts."""
+        if not self._typed_line or not (simple := self._plain.simplified(data)):
+            return None
+        end = simple.rfind(b"\n", 0, -1) + 1
+        if not end or self._matching_bytes(simple, self._typed_line) < end:
+            return None
+        cells = self._plain.split(memoryview(simple)[:end], self.types)
+        first, self.line = self.line, self.line + cells.height
+        return Records(cells, pl.int_range(first, self.line, eager=True)), self._plain.restored(simple[end:])
+
+    def _matching_bytes(self, simple: bytes, line: str) -> int:
+        """How far such lines go at the start, each with a line that is not empty after it."""
+        line_end = r"\n" if self.unix else r"\r?\n"
+        rest = pl.Series([simple]).cast(pl.String).str.replace(rf"\A(?:{line}{line_end})*[^\r\n]", "")
+        return simple.rfind(b"\n", 0, len(simple) - rest.str.len_bytes()[0]) + 1
+
     def plainly(self, data: bytes) -> tuple[Records, bytes] | None:
         """The plain rows at the start, if there are any, and the rest of the data."""
-        plain = PlainFormat(self.separator, self.enclosure, self.width, self._short_lines)
+        plain = self._plain
         if not plain.possible or not (simple := plain.simplified(data)):
             return None
-        texts, line_end = pl.Series([simple]).cast(pl.String), r"\n" if self.unix else r"\r?\n"
 
         def plain_bytes(breaks: bool) -> int:
-            found = texts.str.extract(rf"\A(?:{plain.line_pattern(breaks)}{line_end})*[^\r\n]", 0)
-            return simple.rfind(b"\n", 0, found.str.len_bytes()[0] or 0) + 1
+            return self._matching_bytes(simple, plain.line_pattern(breaks))
 
         end, breaks = plain_bytes(False), False
         if self.enclosure and simple.find(b"\n", end, -1) >= 0 and (further := plain_bytes(True)) > end:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from pykettle.engine import Settings, setting
-from pykettle.files.text import LONGEST_LINE, BadLine, Undecodable
+from pykettle.errors import KettleError
+from pykettle.files.text import LONGEST_LINE, MOST_BLOCKS, BadLine, Undecodable
 from pykettle.model.xml import Element
 from pykettle.steps.file_list import numbers
 from pykettle.values import text as java
@@ -100,6 +101,21 @@ def filtered(source: Lines, filters: Sequence[LineFilter], spared: int) -> Lines
             yield lines.head(last).filter(keep.head(last))
             return
         yield lines.filter(keep)
+
+
+def gathered(source: Lines, count: int) -> Lines:
+    """A block holds few lines of a wide file, and converting costs as much for a few as for a batch."""
+    held: list[pl.DataFrame] = []
+    try:
+        for lines in source:
+            held.append(lines)
+            if sum(map(len, held)) > count // 2 or len(held) >= MOST_BLOCKS:
+                yield pl.concat(held, rechunk=True)
+                held = []
+    except (KettleError, OSError):
+        yield from held
+        raise
+    yield from [pl.concat(held, rechunk=True)] if held else []
 
 
 def without_first(source: Lines, count: int) -> Lines:

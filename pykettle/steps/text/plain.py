@@ -1,11 +1,15 @@
 """Delimited text so regular that Polars splits it just as Kettle does."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
 
+from pykettle.values import Type, conventions
+
 _STAND_IN = "\x1f"  # Polars takes only one byte as a separator
+_NUMERALS = {Type.INTEGER: r"-?[0-9]{1,18}", Type.NUMBER: r"-?[0-9]+(?:\.[0-9]+)?"}
 
 
 @dataclass(frozen=True)
@@ -19,18 +23,29 @@ class PlainFormat:
 
     def line_pattern(self, breaks: bool) -> str:
         """For text that has been through `simplified`. With `breaks`, the cells that are read may hold line ends."""
-        separator, quote = (f"\\x{ord(each):02x}" if each else "" for each in (self._separator, self.enclosure))
-
-        def cell(barred: str, times: str = "*") -> str:
-            bare = f"[^{separator}{quote}\\r\\n]{times}"
-            return f"(?:{bare}|(?:{quote}[^{quote}{barred}]*{quote})+)" if quote else bare
-
+        separator, cell = self._escaped[0], self._cell_pattern
         barred, surplus = "" if breaks else r"\r\n", separator + cell(r"\r\n")
         more = f"(?:{separator}{cell(barred)}){{{1 if self.short_lines else self.width - 1},{self.width - 1}}}"
         line = cell(barred) + (more if self.width > 1 else surplus)
         if self.short_lines or self.width == 1:
             line += "|" + cell(barred, "+")
         return f"(?:{line})(?:{surplus})*"
+
+    def typed_pattern(self, types: Sequence[Type]) -> str:
+        """A line of the full width, whose Integers and Numbers are bare digits or empty."""
+        separator, quote = self._escaped
+        text = self._cell_pattern(r"\r\n")
+        numerals = {type: f"(?:{digits}|{quote}{digits}{quote})?" for type, digits in _NUMERALS.items()}
+        return separator.join(numerals.get(type, text) for type in types)
+
+    def _cell_pattern(self, barred: str, times: str = "*") -> str:
+        separator, quote = self._escaped
+        bare = f"[^{separator}{quote}\\r\\n]{times}"
+        return f"(?:{bare}|(?:{quote}[^{quote}{barred}]*{quote})+)" if quote else bare
+
+    @cached_property
+    def _escaped(self) -> list[str]:
+        return [f"\\x{ord(each):02x}" if each else "" for each in (self._separator, self.enclosure)]
 
     @cached_property
     def _separator(self) -> str:
@@ -67,22 +82,22 @@ class PlainFormat:
         lines = lines.set(lines.str.contains(_STAND_IN, literal=True), None)
         return lines.str.replace_all(self.separator, _STAND_IN, literal=True)
 
-    def split(self, data: bytes | memoryview) -> pl.DataFrame:
-        """The cells of simplified lines that match the pattern."""
+    def split(self, data: bytes | memoryview, types: Sequence[Type] = ()) -> pl.DataFrame:
+        """The cells of simplified lines that match the pattern. With `types`, an empty cell may be null."""
         # A first line of our own keeps Polars from taking the first bytes for a byte order mark or gzip's.
-        names = [str(at) for at in range(self.width)]
-        header = self._separator.join("_" * self.width) if self._separator != "_" else "_".join("-" * self.width)
+        dtypes = [type.dtype for type in types] or [pl.String()] * self.width
+        first = self._separator * (self.width - 1) or ("-" if self._separator == "_" else "_")
         cells = pl.read_csv(
-            header.encode() + b"\n" + data,
+            first.encode() + b"\n" + data,
             has_header=False,
             separator=self._separator,
             quote_char=self.enclosure or None,
-            schema=dict.fromkeys(names, pl.String),
-            empty_string_is_null=False,
+            schema={str(at): dtype for at, dtype in enumerate(dtypes)},
+            empty_string_is_null=bool(types) and not conventions().empty_differs_from_null,
             truncate_ragged_lines=True,
         ).slice(1)
         if self._separator != self.separator and self.enclosure:
-            return cells.select(pl.all().str.replace_all(_STAND_IN, self.separator.replace("$", "$$")))
+            return cells.with_columns(pl.col(pl.String).str.replace_all(_STAND_IN, self.separator.replace("$", "$$")))
         return cells
 
 

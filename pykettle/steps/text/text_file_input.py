@@ -175,7 +175,7 @@ class TextFileInput(TolerantFileStep, FileFacts):
 
     def _read(self, path: Path, file: IO[bytes], before: Batch | None) -> Iterator[Batch]:
         checked = not self._delimited or self.paged or self.ignores_errors
-        for records in self._records(file):
+        for records in line_source.gathered(self._records(file), self.batch_rows(self.outgoing)):
             self.stop.check()
             if not checked and records.height:
                 first, checked = records.head(LINES_SEEN), True
@@ -232,6 +232,8 @@ class TextFileInput(TolerantFileStep, FileFacts):
         if bad := next((spec for spec in self.fields if min(spec.position, spec.length) < 0), None):
             raise KettleError(f"field {bad.name!r} needs a position and a length, since the file is of fixed width")
         if self.width_unit.lower() == "characters" or not self.encoding:
+            if texts.str.len_bytes().sum() == texts.str.len_chars().sum():  # ASCII, where nothing needs counting
+                return byte_cells(texts.cast(pl.Binary), spans, "UTF-8")
             return [java.substring(texts, start, start + length) for start, length in spans]
         lines = pl.Series([charsets.encode(text, self.encoding) for text in texts.to_list()], dtype=pl.Binary)
         return byte_cells(lines, spans, self.encoding)
@@ -255,8 +257,9 @@ class TextFileInput(TolerantFileStep, FileFacts):
 def _column(texts: pl.Series, field: Field, spec: InputField) -> pl.Series:
     nothing = [] if field.type is Type.STRING and conventions().empty_differs_from_null else [""]
     nothing += [spec.null_if] * bool(spec.null_if)
-    if nothing and (is_nothing := texts.is_in(nothing).fill_null(False)).any():
-        texts = texts.set(is_nothing, None)
+    for word in nothing:
+        if (is_nothing := texts.eq_missing(word)).any():
+            texts = texts.set(is_nothing, None)
     return parse_cells(texts, field, spec.null_if, spec.if_null, spec.trim)
 
 

@@ -6,9 +6,12 @@ from functools import partial
 import polars as pl
 
 from pykettle.engine import setting
+from pykettle.errors import KettleError
 from pykettle.steps.field_spec import FieldSpec
 from pykettle.steps.file_cells import Failures, converted
 from pykettle.values import Field, Trim, Type, conventions, parse
+from pykettle.values.number_columns import takes_plain_digits
+from pykettle.values.number_mask import number_mask
 
 
 class TextField(FieldSpec):
@@ -30,11 +33,23 @@ def lazily(field: Field) -> Field:
     return field.with_(stored_as=field.with_(type=Type.STRING, length=-1, precision=-1))
 
 
+def reads_digits(field: Field) -> bool:
+    """Whether a cell such as -12, or -12.5 for a Number, means just that under the field's mask."""
+    if field.stored_as or field.type not in (Type.INTEGER, Type.NUMBER):
+        return False
+    try:
+        return takes_plain_digits(number_mask(field.with_(type=Type.STRING)), field.type)
+    except KettleError:  # a bad mask shows when a value needs it
+        return False
+
+
 def typed(cells: Iterable[pl.Series], fields: Iterable[Field]) -> tuple[list[pl.Series], Failures]:
     return converted(partial(_column, texts, field) for texts, field in zip(cells, fields, strict=False))
 
 
 def _column(texts: pl.Series, field: Field) -> pl.Series:
+    if texts.dtype != pl.String:  # the reader has converted it
+        return texts
     if not conventions().empty_differs_from_null and (empty := texts == "").any():
         texts = texts.set(empty.fill_null(False), None)
     return texts if field.stored_as else parse(texts, field)
