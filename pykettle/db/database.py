@@ -14,7 +14,7 @@ from pykettle.db.binding import bound
 from pykettle.db.columns import Column
 from pykettle.db.connection import resolve
 from pykettle.db.pool import Pool, Transaction, discard
-from pykettle.db.session import DatabaseError, Session, Statement
+from pykettle.db.session import DatabaseError, Result, Session, Statement
 from pykettle.db.wording import wording_for
 from pykettle.engine.component import Component
 from pykettle.engine.result import Counters
@@ -198,7 +198,8 @@ class Database:
 
     def run_script(self, text: str, split: bool = True) -> Counters:
         """Runs a script, or with `split` off a single statement."""
-        return self.run(self.script(text, split))
+        [counts] = self.run_each([self.script(text, split)], split)
+        return counts
 
     def script(self, text: str, split: bool) -> Script:
         escapes = self.wording.backslash_escapes
@@ -211,18 +212,33 @@ class Database:
         filled = [self._statements(sql, rows) for sql in texts]
         return ([(sql, each[row]) for sql, each in zip(texts, filled, strict=True)] for row in range(rows.size))
 
-    def run(self, statements: Script) -> Counters:
-        """Counts rows by a statement's first word, as Kettle does."""
-        counts = Counters()
-        for sql, statement in statements:
-            verb = sql[:6].upper()
-            if _ON_A_DATABASE.match(sql):
-                self._user.run.service(Pool).close()  # an idle session on that database would be in the way
-            with self.working(sql) as session:
-                changed = session.execute(statement)
-            if changed > 0 and verb in _COUNTED_AS:
-                vars(counts)[_COUNTED_AS[verb]] += changed
-        return counts
+    def run_each(self, scripts: list[Script], counts_reads: bool, share_commit: bool = False) -> Iterator[Counters]:
+        """Runs them in turn, up to the first statement that fails. Kettle counts rows by a statement's first word."""
+        if any(_ON_A_DATABASE.match(sql) for each in scripts for sql, _ in each):
+            self._user.run.service(Pool).close()  # an idle session on that database would be in the way
+        with self.working() as session:
+            replies = session.execute_each([statement for each in scripts for _, statement in each], share_commit)
+            for each in scripts:
+                counts = Counters()
+                for sql, _ in each:
+                    self._user.stop.check()
+                    with session.explaining(sql):
+                        changed = next(replies)
+                    counter = _COUNTED_AS.get(sql[:6].upper())
+                    if changed > 0 and counter and (counts_reads or counter != "read"):
+                        vars(counts)[counter] += changed
+                yield counts
+
+    def fetch_each(self, queries: list[str], limit: int = 0) -> Iterator[Result]:
+        """The whole results of queries that are worded for the server, up to the first that fails."""
+        with self.working() as session:
+            results = session.fetch_each(list(map(Statement, queries)), limit)
+            for sql in queries:
+                with session.explaining(sql):
+                    columns, rows = next(results)
+                    whole = Result(columns, list(rows))
+                yield whole
+            next(results, None)  # lets the session finish
 
     def _statements(self, sql: str, rows: Batch | None) -> list[Statement]:
         return self.session.statements(sql, self.bound(rows)) if rows and len(rows.layout) else [Statement(sql)]

@@ -1,5 +1,6 @@
 """For servers whose values are sent as literals, which whole columns can be turned into at once."""
 
+from collections import deque
 from collections.abc import Sequence
 
 import polars as pl
@@ -33,8 +34,10 @@ class LiteralSession(Session):
         return list(map(Statement, self.filled(pieces, rows))) if len(pieces) > 1 else [Statement(sql)] * rows.size
 
     def execute_all(self, statements: list[Statement]) -> None:
-        for statement in statements:
-            self.execute(statement)
+        deque(self.execute_each(statements), 0)
+
+    def execute_in_order(self, statements: list[Statement]) -> None:
+        self.execute_all(statements)
 
     def begin(self) -> None:
         self.execute(Statement("BEGIN"))

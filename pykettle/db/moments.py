@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from pykettle.values import NANOS_PER_MILLI, BadValue, Field, Type, convert, map_distinct
+from pykettle.values import NANOS_PER_MILLI, BadValue, Field, Type, conventions, convert, map_distinct
 from pykettle.values.calendar import instant
 from pykettle.values.zones import java_zone
 
@@ -75,7 +75,7 @@ def write(column: pl.Series, field: Field, zone: str = "", with_offset: bool = F
     if ((millis > 2**62) | (millis < -(2**62))).any():
         endless = millis.replace_strict({at: text for text, at in _INFINITIES.items()}, default=None)
         millis = millis.set(endless.is_not_null(), None)
-    local = java_zone(zone).to_local(millis)
+    local = java_zone(_own_zone(field) or zone).to_local(millis)
     if (local < _FIRST_GREGORIAN).any():
         texts = convert(
             local, Field("", Type.DATE, mask="yyyy-MM-dd HH:mm:ss.SSS", zone="UTC", locale="en_US"), Type.STRING
@@ -101,10 +101,16 @@ def local_datetimes(column: pl.Series, field: Field) -> pl.Series | None:
     millis = column if micros is None else micros // 1000
     if millis.null_count() > column.null_count() or ((millis < _FIRST_GREGORIAN) | (millis > _YEAR_9999)).any():
         return None
-    local = java_zone().to_local(millis)
+    local = java_zone(_own_zone(field)).to_local(millis)
     return (
         local.cast(pl.Datetime("ms")) if micros is None else (micros + (local - millis) * 1000).cast(pl.Datetime("us"))
     )
+
+
+def _own_zone(field: Field) -> str:
+    """A Date is written in its field's zone, if it has one. A Timestamp never is."""
+    ignored = field.type is not Type.DATE or conventions().switch("KETTLE_COMPATIBILITY_DB_IGNORE_TIMEZONE")
+    return "" if ignored else field.zone
 
 
 def _offset_text(millis: int) -> str:

@@ -60,7 +60,7 @@ class PreparedSession(Session):
         return super().series(values, field)
 
     def match(self, lookup: Statements, keys: Batch, limit: int) -> Iterator[Batch]:
-        """A hundred lookups go as one UNION ALL. Each is the query that Kettle would send, and compares as that does."""
+        """A hundred lookups go as one UNION ALL. Each is the query that Kettle would send, and compares alike."""
         width = len(keys.layout)
         if lookup.order or keys.size < 2 or not width or not all(key.is_equality for key in lookup.keys):
             yield from super().match(lookup, keys, limit)

@@ -7,7 +7,8 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
-from itertools import islice
+from itertools import groupby, islice
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import polars as pl
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 ObjectKind = Literal["CATALOG", "SCHEMA", "TABLE", "VIEW", "PROCEDURE", "SYNONYM"]
 Listing = ObjectKind | Literal["KEY"]
 Duplicates = Literal["fail", "ignore", "replace"]
+Verb = Literal["INSERT", "UPDATE", "DELETE"]
 Direction = Literal["IN", "OUT", "INOUT"]
 Rows = Generator[Any, None, None]
 POSITION = Field("position", Type.INTEGER)  # the last field of a result for many rows: which of them a row is for
@@ -48,6 +50,11 @@ class Statement(NamedTuple):
     parameters: Sequence[Any] = ()
 
 
+class Result(NamedTuple):
+    columns: list[Column]
+    rows: Iterable[Any]  # in the form that `decode` takes; to be read before the next result is asked for
+
+
 class Session:
     """Batches that reach it are bound (see binding.py), and names are quoted. `Database` holds `lock` for each call."""
 
@@ -57,6 +64,7 @@ class Session:
     folds_to_upper: ClassVar[bool] = True  # reserved words, where their case is not preserved
     backslash_escapes: ClassVar[bool] = True  # in the strings of a script that Kettle splits
     truncation: ClassVar[str] = "TRUNCATE TABLE {}"
+    locking: ClassVar[str] = ""  # keeps other writers from a table, for a transaction
     reports_batch_errors: ClassVar[bool] = True  # row by row
     next_value: ClassVar[str] = ""  # a query for a sequence's next value, if it has sequences
     has_generated_keys: ClassVar[bool] = True
@@ -158,6 +166,10 @@ class Session:
         """Called before a step writes to a table. Tells whether `undo` takes such writes back."""
         return True
 
+    def minds_order(self, table: str, verb: Verb) -> bool:
+        """Whether a trigger or a constraint could tell a bulk write from a statement for each row."""
+        return False
+
     # Single statements
 
     def statements(self, sql: str, rows: Batch) -> list[Statement]:
@@ -204,7 +216,7 @@ class Session:
         raise NotImplementedError
 
     def field(self, column: Column) -> Field:
-        return column.field(self.connection.flag("SUPPORTS_TIMESTAMP_DATA_TYPE"))
+        return column.field(self.connection.flag("SUPPORTS_TIMESTAMP_DATA_TYPE")).with_(comment=column.name)
 
     def layout(self, columns: Sequence[Column]) -> Layout:
         named = (
@@ -262,6 +274,25 @@ class Session:
 
     # Many rows at once. These loop; a server that can do better does.
 
+    def execute_each(self, statements: list[Statement], share_commit: bool = False) -> Iterator[int]:
+        """As `execute` for each in turn, up to the first that fails.
+
+        With `share_commit`, those that would commit one by one may hold their locks and commit together.
+        """
+        return map(self.execute, statements)
+
+    def execute_in_order(self, statements: list[Statement]) -> None:
+        """Within a transaction, which is taken back if one fails."""
+        for _, alike in groupby(statements, attrgetter("sql")):
+            self.execute_all(list(alike))
+
+    def fetch_each(self, statements: list[Statement], limit: int = 0) -> Iterator[Result]:
+        """As `fetch` for each in turn, up to the first that fails."""
+        for statement in statements:
+            columns, rows = self.fetch(statement, limit)
+            with closing(rows):
+                yield Result(columns, rows)
+
     def query_each(self, sql: str, rows: Batch, limit: int = 0) -> Iterator[Batch]:
         """The results of a query for each row in turn, with POSITION. Their layouts may differ."""
         columns: list[Column] = []
@@ -275,17 +306,15 @@ class Session:
             positions.clear()
             return batch
 
-        for position, statement in enumerate(self.statements(sql, rows)):
-            described, found = self.fetch(statement, limit)
-            if described != columns and held:
+        for position, result in enumerate(self.fetch_each(self.statements(sql, rows), limit)):
+            if result.columns != columns and held:
                 yield flushed()
-            columns = described
-            with closing(found):
-                while part := list(islice(found, _FIRST_ROWS)):
-                    held += part
-                    positions += [position] * len(part)
-                    if len(held) >= 8 * _FIRST_ROWS:
-                        yield flushed()
+            columns, found = result.columns, iter(result.rows)
+            while part := list(islice(found, _FIRST_ROWS)):
+                held += part
+                positions += [position] * len(part)
+                if len(held) >= 8 * _FIRST_ROWS:
+                    yield flushed()
         yield flushed()
 
     def match(self, lookup: Statements, keys: Batch, limit: int) -> Iterator[Batch]:
@@ -323,6 +352,12 @@ class Session:
     def call(self, procedure: str, arguments: Batch, directions: Sequence[Direction], result: Field | None) -> Batch:
         """Calls for one row, whose OUT arguments are null. Gives the result, then the OUT and INOUT arguments."""
         raise Unsupported(f"calling a procedure on {type(self).__name__}")
+
+    def call_each(
+        self, procedure: str, arguments: Batch, directions: Sequence[Direction], result: Field | None
+    ) -> Iterator[Batch | Result]:
+        """As `call` for each row in turn, up to the first that fails. A Result's rows are a list."""
+        return (self.call(procedure, row, directions, result) for row in arguments.split(1))
 
     # Text for users' SQL
 

@@ -221,3 +221,12 @@ def test_the_settings_need_no_xml(plain_lab, sqlite):
     )
     pykettle.Flow(flow.definition.with_(element=None), flow.options).run().check()
     assert sqlite.rows("trans_log", "status") == [("end",)]
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql", "mariadb"])
+def test_runs_that_start_together_get_different_ids(plain_lab, request, kind):
+    make(server := request.getfixturevalue(kind), "trans")
+    path = plain_lab.transformation(info("batch ID"), info={"log": tables("trans")}, connection=server.connection())
+    for execution in [plain_lab.load(path).start() for _ in range(6)]:
+        execution.wait(60).check()
+    assert server.rows("trans_log", "id_batch, status") == [(id, "end") for id in range(6)]

@@ -239,7 +239,8 @@ def test_names():
 def test_any_odbc_source_by_url(plain_lab, odbc_postgresql):
     server, at = odbc_postgresql, odbc_postgresql.address
     server.execute("CREATE OR REPLACE FUNCTION halves(n BIGINT, OUT half BIGINT) AS 'SELECT n / 2' LANGUAGE sql")
-    url = f"jdbc:odbc:Driver={{PostgreSQL Unicode}};Server={at.host};Port={at.port};Database={at.database};UID={at.username};PWD={at.password}"
+    url = f"jdbc:odbc:Driver={{PostgreSQL Unicode}};Server={at.host};Port={at.port};"
+    url += f"Database={at.database};UID={at.username};PWD={at.password}"
     arguments = {"arg": [{"name": "n", "direction": "IN"}, {"name": "half", "direction": "OUT", "type": "Integer"}]}
     call = step("call", "DBProc", connection="db", procedure="halves", lookup=arguments)
     assert plain_lab.rows(grid("rows", "n Integer", 8), call, options={"connections": {"db": url}}) == [(8, 4)]

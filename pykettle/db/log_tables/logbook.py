@@ -50,6 +50,7 @@ class Logbook:
         self._snapshots: list[Record] = []
         self._sampled: dict[str, dict[str, int]] = {}
         self._dependency: int | None = None  # known once the run has its row
+        self._is_sampled = False
         self._ended = threading.Event()
         self._timers: list[threading.Thread] = []
         self._writers = {}
@@ -74,9 +75,9 @@ class Logbook:
         if not (writer := self._writers.get(self._kind)):
             return
         require_support(scope)
-        with scope.run.service(_batch_lock), writer.opened() as table:
-            if column := writer.columns.get("ID_JOB") or writer.columns.get("ID_BATCH"):
-                logged.batch_id = writer.next_batch_id(table, column)
+        with scope.run.service(_batch_lock), writer.opened(locked=writer.counts_batches) as table:
+            if writer.batch_column:
+                logged.batch_id = writer.next_batch_id(table)
                 if self._kind == "job" and logged.passed_batch_id <= 0:
                     logged.passed_batch_id = logged.batch_id
             self._dependency = date_range.settle(writer.user, table, logged)
@@ -84,6 +85,7 @@ class Logbook:
         if (seconds := number(writer.settings.interval)) >= 1:
             self._every(seconds, partial(self._write_run, "running", None))
         if isinstance(scope, TransformationRun) and "perf" in self._writers and scope.definition.captures_performance:
+            self._is_sampled = True
             self._every(max(scope.definition.performance_delay, 100) / 1000, self._sample)
 
     def _every(self, seconds: float, work: Callable[[], None]) -> None:
@@ -115,6 +117,8 @@ class Logbook:
         if self._scope.run.refusals and self._dependency is None:
             return
         patience = StopSignal()
+        if (owner := self.channel_owner) and "channel" not in self._writers:
+            self._writers["channel"] = LogWriter(owner._scope, owner._writers["channel"].settings)
         for writer in self._writers.values():
             writer.user.stop = patience
         deadline = threading.Timer(_GRACE_SECONDS, patience.set)
@@ -131,20 +135,14 @@ class Logbook:
     def _write_all(self, result: Result) -> None:
         if self._dependency is not None:
             self._write_run("stop" if result.stopped or (self._kind == "trans" and result.errors) else "end", result)
-        if "perf" in self._writers and self._dependency is not None and self._captures:
+        if self._is_sampled:
             self._sample()
         records = {"step": self._step_records, "jobentry": self._entry_records, "perf": lambda: self._snapshots}
         for kind, writer in self._writers.items():
             if kind in records:
                 self._write(writer, records[kind]())
-        if owner := self.channel_owner:
-            writer = LogWriter(self._scope if owner is self else owner._scope, owner._writers["channel"].settings)
-            writer.user.stop = next((each.user.stop for each in self._writers.values()), writer.user.stop)
-            self._write(writer, self._channel_records(owner))
-
-    @property
-    def _captures(self) -> bool:
-        return isinstance(self._scope, TransformationRun) and self._scope.definition.captures_performance
+        if self.channel_owner:
+            self._write(self._writers["channel"], self._channel_records(self.channel_owner))
 
     def _write(self, writer: LogWriter, records: Iterable[Record]) -> None:
         name = self._scope.definition.name

@@ -6,6 +6,7 @@ from typing import Any
 
 from pykettle.db import Database, DatabaseError, Key, Table, refusals
 from pykettle.db.connection import UndefinedConnection, resolve
+from pykettle.db.database import Use
 from pykettle.engine.component import Component
 from pykettle.engine.scope import Scope
 from pykettle.errors import KettleError, Unsupported
@@ -29,9 +30,9 @@ class LogUser(Component):
         user.log = scope.log
         return user
 
-    def database(self, connection: str) -> Database:
+    def database(self, connection: str, use: Use = "autocommit") -> Database:
         """What is logged stays, even if a transactional transformation rolls back."""
-        return Database(self, connection, joins_transaction=False)
+        return Database(self, connection, use, joins_transaction=False)
 
     def knows(self, connection: str) -> bool:
         try:
@@ -72,25 +73,37 @@ class LogWriter:
         return connection.attribute(f"EXTRA_OPTION_{connection.type}.{name}")
 
     @contextmanager
-    def opened(self) -> Iterator[Table]:
+    def opened(self, locked: bool = False) -> Iterator[Table]:
+        """A lock lasts until the run has its row, so that no other run takes the same batch id."""
         try:
-            with self.user.database(self.settings.connection) as database:
-                yield Table(database, self.settings.schema, self.settings.table)
+            with self.user.database(self.settings.connection, "writing" if locked else "autocommit") as database:
+                table = Table(database, self.settings.schema, self.settings.table)
+                if locked and database.session.locking:
+                    table.execute(database.session.locking.format(table.name))
+                yield table
         except Unsupported:
             raise
         except KettleError as error:
             raise KettleError(f"log table [{self.settings.table}]: {error}") from None
 
-    def next_batch_id(self, table: Table, column: str) -> int:
+    @property
+    def batch_column(self) -> str:
+        return self.columns.get("ID_JOB") or self.columns.get("ID_BATCH", "")
+
+    @property
+    def counts_batches(self) -> bool:
+        return bool(self.batch_column) and not self._option("SEQUENCE_FOR_BATCH_ID")
+
+    def next_batch_id(self, table: Table) -> int:
         database = table.database
         if database.session.next_value and (sequence := self._option("SEQUENCE_FOR_BATCH_ID")):
             return database.next_values(self.settings.schema, sequence, 1)[0]
         # Kettle counts on from a row of -1 that it puts there for the moment, except on SQL Server.
-        largest = table.number(f"MAX({database.wording.name(column)})")
+        largest = table.number(f"MAX({database.wording.name(self.batch_column)})")
         return int(database.connection.type.startswith("MSSQL")) if largest is None else max(largest, -1) + 1
 
     def insert(self, table: Table, records: Sequence[Record]) -> None:
-        with self._tolerating():
+        with self._tolerating(), table.database.surviving():
             table.insert(list(self.columns.values()), rows_of(list(self.columns), records))
 
     def update(self, table: Table, record: Record) -> None:
@@ -109,7 +122,7 @@ class LogWriter:
         if days < 0.000001 or not (date := next((id for id in ("LOGDATE", "LOG_DATE") if id in self.columns), None)):
             return
         names = [id for id in ("TRANSNAME", "JOBNAME") if id in self.columns]
-        limit = {date: self.user.run.now() - round(days * _DAY)} | dict.fromkeys(names, name)
+        limit: Record = {date: self.user.run.now() - round(days * _DAY)} | dict.fromkeys(names, name)
         keys = [Key(self.columns[date], "<"), *(Key(self.columns[id]) for id in names)]
         with self._tolerating():
             table.delete(keys, rows_of(list(limit), [limit]))

@@ -40,7 +40,7 @@ def for_odbc(type: str) -> type["Session"]:
 
     if type not in _CLASSES:
         return odbc.ODBC
-    return mssql.SQLServerSource if type.startswith("MSSQL") else odbc.writing_for(for_type(type))
+    return mssql.SQLServerSource if type.startswith("MSSQL") else odbc.writing_for(type)
 
 
 def type_of_url(url: str) -> str:

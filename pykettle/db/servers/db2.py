@@ -63,6 +63,7 @@ class _Error(Exception):
 class DB2(PreparedSession):
     reserved_words = frozenset(Path(__file__).with_suffix(".reserved").read_text().split())
     truncation = "ALTER TABLE {} ACTIVATE NOT LOGGED INITIALLY WITH EMPTY TABLE"
+    locking = "LOCK TABLE {} IN EXCLUSIVE MODE"
     next_value = "SELECT NEXT VALUE FOR {} FROM SYSIBM.SYSDUMMY1"
     objects: ClassVar[dict[ObjectKind, str]] = {
         "SCHEMA": "SELECT '', RTRIM(SCHEMANAME) FROM SYSCAT.SCHEMATA ORDER BY 2",

@@ -36,6 +36,7 @@ _BEGIN, _COMMIT, _ROLLBACK = "BEGIN TRANSACTION", "COMMIT", "IF @@TRANCOUNT > 0 
 
 class SQLServer(ODBC):
     reserved_words = frozenset(Path(__file__).with_suffix(".reserved").read_text().split())
+    locking = "SELECT TOP 1 1 FROM {} WITH (TABLOCKX, HOLDLOCK)"
     next_value = "SELECT NEXT VALUE FOR {}"
     opaque = ODBC.opaque + r"|\[[^]]*]"
     objects: ClassVar[dict[ObjectKind, str]] = {
@@ -123,7 +124,7 @@ class SQLServer(ODBC):
                 pass
 
     def _input_sizes(self, rows: list[Sequence[Any]]) -> list[tuple[int, int, int] | None] | None:
-        """Each column goes as its own type, for the server to convert. Left to itself, the driver would refuse to round."""
+        """Each column goes as its own type, for the server to convert. The driver would refuse to round."""
         odbc = self.pyodbc
         plain = {bool: (odbc.SQL_BIT, 1, 0), int: (odbc.SQL_BIGINT, 19, 0), float: (odbc.SQL_DOUBLE, 15, 0)}
         plain[datetime] = odbc.SQL_TYPE_TIMESTAMP, 27, 7
@@ -171,7 +172,8 @@ class SQLServer(ODBC):
         declared += [f"DECLARE @result {_VARIABLES.get(result.type, 'NVARCHAR(MAX)')};"] if result else []
         passed = ", ".join(name if direction == "IN" else f"{name} OUTPUT" for name, _, direction in named)
         wanted = ["@result"] * bool(result) + [name for name, _, direction in named if direction != "IN"]
-        sql = f"{' '.join(declared)} EXEC {'@result = ' * bool(result)}{procedure} {passed}; SELECT {', '.join(wanted) or 1}"
+        call = f"EXEC {'@result = ' * bool(result)}{procedure} {passed}"
+        sql = f"{' '.join(declared)} {call}; SELECT {', '.join(wanted) or 1}"
         return self._last_result(self.statements(sql, arguments)[0])
 
     # Text for users' SQL

@@ -1,4 +1,4 @@
-"""The options of SQL Server's two JDBC drivers, Microsoft's and jTDS, as those of Microsoft's ODBC driver or FreeTDS."""
+"""The options of SQL Server's two JDBC drivers, Microsoft's and jTDS, as those of its ODBC drivers."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -13,8 +14,8 @@ from pykettle.db import moments, script
 from pykettle.db.connection import Connection
 from pykettle.db.literals import STAGED_POSITION, staged_names
 from pykettle.db.servers import mysql_login as login
-from pykettle.db.servers.mysql_link import MySQLLink
-from pykettle.db.session import POSITION, DatabaseError, Direction, Duplicates, ObjectKind, Statement
+from pykettle.db.servers.mysql_pipeline import PipelinedLink
+from pykettle.db.session import POSITION, DatabaseError, Direction, Duplicates, ObjectKind, Result, Statement, Verb
 from pykettle.db.statements import Statements
 from pykettle.errors import KettleError
 from pykettle.values import Batch, Field, Type
@@ -33,10 +34,11 @@ _CSV_AS_SQL: dict[str, Any] = {
 _FEWEST_JOINED = 8
 
 
-class MySQL(MySQLLink):
+class MySQL(PipelinedLink):
     quotes = ("`", "`")
     reserved_words = frozenset(Path(__file__).with_suffix(".reserved").read_text().split())
     not_found_key = unknown_row_key = 1
+    locking = "LOCK TABLES {} WRITE"  # which lasts until the session is reset
     system_tables = "sys|dtproperties$"
     opaque = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|`[^`]*`|(?:--\s|#)[^\n]*|/\*.*?\*/"""
     longest_list = 999  # MariaDB makes a longer one into a subquery, for which it may read the whole table
@@ -64,7 +66,10 @@ class MySQL(MySQLLink):
         values = self._escaped(column, field)
         if values.dtype == pl.String and field.type is not Type.BIGNUMBER:
             values = "'" + values.str.replace_all("'", "''", literal=True) + "'"
-        return values.cast(pl.String).fill_null("NULL")
+        texts = values.cast(pl.String)
+        if field.type is Type.NUMBER:
+            texts = (texts + "e0").zip_with(_has_exponent(column) & ~texts.str.contains("e"), texts)
+        return texts.fill_null("NULL")
 
     def _escaped(self, column: pl.Series, field: Field) -> pl.Series:
         """Values that are SQL once any text among them is put in quotes."""
@@ -92,7 +97,8 @@ class MySQL(MySQLLink):
 
     def _values(self, rows: Batch) -> Iterator[bytes]:
         """What follows VALUES, in parts that fit into one statement each."""
-        if any(field.type is Type.BINARY for field in rows.layout):
+        numbers = (rows.raw(at) for at, field in enumerate(rows.layout) if field.type is Type.NUMBER)
+        if any(field.type is Type.BINARY for field in rows.layout) or any(_has_exponent(each).any() for each in numbers):
             return map(str.encode, self._joined(self.tuples(rows), ","))
         return self._as_csv(
             pl.DataFrame({str(at): self._escaped(rows.raw(at), field) for at, field in enumerate(rows.layout)})
@@ -132,13 +138,24 @@ class MySQL(MySQLLink):
     def insert_returning(self, target: Statements, rows: Batch, key: str = "") -> list[int]:
         """The rows of one statement get consecutive keys, provided that none brings its own."""
         keys: list[int] = []
-        increment = self._value("SELECT @@auto_increment_increment")
-        for values in self._values(rows) if key else map(str.encode, self.tuples(rows)):
-            count = self._insert_values(target, values)
-            if not (generated := self.driver.insert_id()):
-                raise DatabaseError(f"{target.table} has no AUTO_INCREMENT column, so there is no key to return", True)
-            keys += range(generated, generated + count * increment, increment)
+        if key:
+            increment = self._value("SELECT @@auto_increment_increment")
+            for values in self._values(rows):
+                count = self._insert_values(target, values)
+                keys += range(first := self.driver.insert_id(), first + count * increment, increment)
+        else:
+            keys += (reply.generated_key for reply in self.replies(self.statements(target.insert, rows)))
+        if 0 in keys:
+            raise DatabaseError(f"{target.table} has no AUTO_INCREMENT column, so there is no key to return", True)
         return keys
+
+    def minds_order(self, table: str, verb: Verb) -> bool:
+        """An INSERT takes its rows in order."""
+        *schema, name = (part.strip("`") for part in re.findall(r"`[^`]*`|[^.]+", table))
+        sql = f"""SELECT COUNT(*) FROM information_schema.triggers WHERE event_manipulation = '{verb}'
+            AND event_object_schema = {self.driver.escape(schema[0]) if schema else "DATABASE()"}
+            AND event_object_table = {self.driver.escape(name)}"""
+        return verb != "INSERT" and bool(self._value(sql))
 
     def _can_stage(self, target: Statements, columns: Sequence[str], rows: Batch) -> bool:
         """Staged values merge into one type, which changes nothing if they are of their column's kind."""
@@ -196,19 +213,20 @@ class MySQL(MySQLLink):
         for staged in self._staged(keys):
             self.driver.query(f"DELETE {target.table} FROM {staged} STRAIGHT_JOIN {target.table} WHERE {condition}")
 
-    def call(self, procedure: str, arguments: Batch, directions: Sequence[Direction], result: Field | None) -> Batch:
-        values = [self.literals(arguments.raw(at), field)[0] for at, field in enumerate(arguments.layout)]
-        if result:
-            return self.query_all(Statement(f"SELECT {procedure}({', '.join(values)})"))
-        variables = {at: f"@pykettle_{at}" for at, direction in enumerate(directions) if direction != "IN"}
-        if variables:
-            self.execute(Statement("SET " + ", ".join(f"{name} = {values[at]}" for at, name in variables.items())))
-        self.execute(
-            Statement(f"CALL {procedure}({', '.join(variables.get(at, value) for at, value in enumerate(values))})")
-        )
-        return (
-            self.query_all(Statement(f"SELECT {', '.join(variables.values())}")) if variables else arguments.select([])
-        )
+    def call_each(
+        self, procedure: str, arguments: Batch, directions: Sequence[Direction], result: Field | None
+    ) -> Iterator[Batch | Result]:
+        outputs = {at: f"@pykettle_{at}" for at, direction in enumerate(directions) if direction != "IN" and not result}
+        call = f"{procedure}({', '.join(outputs.get(at, '?') for at in range(len(directions)))})"
+        inputs = arguments.select([at for at in range(len(directions)) if at not in outputs])
+        parts = [self.statements(f"SELECT {call} AS result" if result else f"CALL {call}", inputs)]
+        if outputs:
+            setting = "SET " + ", ".join(f"{name} = ?" for name in outputs.values())
+            parts.insert(0, self.statements(setting, arguments.select(list(outputs))))
+            parts.append([Statement(f"SELECT {', '.join(outputs.values())}")] * arguments.size)
+        replies = self.replies([statement for row in zip(*parts, strict=True) for statement in row])
+        for reply in islice(replies, len(parts) - 1, None, len(parts)):
+            yield Result(reply.result.columns, list(reply.result.rows)) if reply.result else Result([], [])
 
     # Text for users' SQL
 
@@ -240,6 +258,12 @@ class MySQL(MySQLLink):
 
 class MariaDB(MySQL):
     verifies_tls = True
+
+
+def _has_exponent(numbers: pl.Series) -> pl.Series:
+    """As Java prints them, which makes them doubles and not decimals: in a text column, 1.0E10 has no point."""
+    sizes = numbers.abs()
+    return (sizes >= 1e7) | ((sizes < 1e-3) & (sizes > 0))
 
 
 def _kind(field: Field) -> object:

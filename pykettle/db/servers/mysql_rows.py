@@ -3,6 +3,7 @@
 A row is a packet of values, each either 0xFB for null, or its length and then its text.
 """
 
+from itertools import count
 from typing import Any
 
 import polars as pl
@@ -12,17 +13,20 @@ from pykettle.db.session import Rows
 _NULL, _END = 0xFB, 0xFE
 _LENGTH_BYTES = {0xFC: 2, 0xFD: 3, 0xFE: 8}
 _FEWEST_IN_BULK = 200
+_FEW_ROWS = 32  # for a result that short, a look at the whole buffer costs too much
 
 
 def packets(connection: Any) -> Rows:
     """The rows of PyMySQL's unbuffered result. Whatever is not a plain row in the buffer is left to PyMySQL."""
     result, stream = connection._result, connection._rfile
-    while True:
+    for number in count():
         packet = connection._read_packet()
         if result._check_packet_is_eof(packet):
             result.unbuffered_active = False
             return
         yield packet.get_all_data()
+        if number < _FEW_ROWS:
+            continue
         try:
             data = stream.peek()
         except OSError:

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import chain
 from typing import Any, ClassVar
 
+from pykettle.db import servers
 from pykettle.db.address import Address
 from pykettle.db.columns import Column, SqlType
 from pykettle.db.prepared import MOST_MARKS, PreparedSession
@@ -74,7 +75,7 @@ class ODBC(PreparedSession):
         return {"DSN": address.database, **options, "UID": address.user, "PWD": address.password}
 
     def connect(self) -> None:
-        self.pyodbc = import_extra("pyodbc", self.extra)
+        self.pyodbc: Any = import_extra("pyodbc", self.extra)
         self.driver_error = self.pyodbc.Error
         self.pyodbc.pooling = False  # a connection from the driver manager's pool keeps its temporary tables
         self.driver = self.pyodbc.connect(keywords.joined(self.keywords()), autocommit=True, timeout=30)
@@ -212,7 +213,8 @@ def _with_login(address: Address) -> Address:
 
 
 @cache
-def writing_for(server: type[Session]) -> type[Session]:
+def writing_for(kettle_type: str) -> type[Session]:
     """ODBC to a server that Kettle knows, and so writes for."""
+    server = servers.for_type(kettle_type)
     known = {name: getattr(server, name) for name in _OF_THE_TYPE}
     return type("ODBC", (ODBC,), known | {"column_type": server.column_type, "quoted_text": server.quoted_text})

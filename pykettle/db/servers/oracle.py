@@ -42,6 +42,7 @@ class Oracle(PreparedSession):
     reserved_words = frozenset(Path(__file__).with_suffix(".reserved").read_text().split())
     backslash_escapes = False
     reports_batch_errors = False
+    locking = "LOCK TABLE {} IN EXCLUSIVE MODE"
     next_value = "SELECT {}.nextval FROM dual"
     has_generated_keys = False
     opaque = r"(?<!\w)[nN]?[qQ]'(?:\[.*?]|\{.*?}|\(.*?\)|<.*?>|(\S).*?\1)'|" + PreparedSession.opaque
@@ -54,7 +55,8 @@ class Oracle(PreparedSession):
             FROM user_arguments ORDER BY 2""",
     }
     primary_keys = """SELECT owner, table_name, column_name FROM all_constraints
-        JOIN all_cons_columns USING (owner, table_name, constraint_name) WHERE constraint_type = 'P' ORDER BY position"""
+        JOIN all_cons_columns USING (owner, table_name, constraint_name)
+        WHERE constraint_type = 'P' ORDER BY position"""
     ping = "SELECT 1 FROM dual"
     savepoint = ("SAVEPOINT pykettle", "ROLLBACK TO SAVEPOINT pykettle", "")
 

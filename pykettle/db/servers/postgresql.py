@@ -13,8 +13,9 @@ from pykettle.db.connection import Connection
 from pykettle.db.literals import STAGED_POSITION, staged_names
 from pykettle.db.servers import postgresql_login as login
 from pykettle.db.servers import postgresql_types as types
-from pykettle.db.servers.postgresql_link import QUERY, PostgreSQLLink, quoted
-from pykettle.db.session import POSITION, DatabaseError, Direction, Duplicates, ObjectKind, Session, Statement
+from pykettle.db.servers.postgresql_link import QUERY, quoted
+from pykettle.db.servers.postgresql_pipeline import PipelinedLink
+from pykettle.db.session import POSITION, DatabaseError, Direction, Duplicates, ObjectKind, Result, Session, Statement, Verb
 from pykettle.db.statements import Statements
 from pykettle.values import Batch, Field, Type
 
@@ -27,12 +28,15 @@ _IS_PLAIN_TABLE = {
     90500: "NOT relrowsecurity",
     100000: "NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attidentity = 'a')",
 }
+# By the bits of a trigger's type. One that runs before each inserted row sees the rows before it, also in a COPY.
+_MINDS_ORDER = {"INSERT": "tgtype & 4 > 0 AND tgtype & 3 < 3", "DELETE": "tgtype & 8 > 0", "UPDATE": "tgtype & 16 > 0"}
 
 
-class PostgreSQL(PostgreSQLLink):
+class PostgreSQL(PipelinedLink):
     reserved_words = frozenset(Path(__file__).with_suffix(".reserved").read_text().split())
     folds_to_upper = False
     reports_batch_errors = False
+    locking = "LOCK TABLE {}"
     next_value = "SELECT nextval('{}')"
     opaque = r"(?<!\w)[eE]'(?:[^'\\]|\\.|'')*+'|(?<![\w$])(\$(?:[^\W\d]\w*)?\$).*?\1|\?\?|" + Session.opaque
     aborts_on_error = True
@@ -90,6 +94,13 @@ class PostgreSQL(PostgreSQLLink):
 
     # Many rows at once
 
+    def minds_order(self, table: str, verb: Verb) -> bool:
+        """Foreign keys are triggers too, and count if they lead to the same table."""
+        if not self.has_bulk_paths:
+            return False
+        own = f"tgrelid = {quoted(table)}::regclass AND (NOT tgisinternal OR tgconstrrelid = tgrelid)"
+        return bool(self._run(f"SELECT 1 FROM pg_trigger WHERE {own} AND {_MINDS_ORDER[verb]}").ntuples)
+
     def _in_bulk(self, rows: Batch, fewest: int = 2) -> bool:
         return self.has_bulk_paths and rows.size >= fewest and len(rows.layout) > 0
 
@@ -142,6 +153,7 @@ class PostgreSQL(PostgreSQLLink):
         data.seek(0)
         while part := data.read(2**20):
             self._pq.put_copy_data(part)
+            self._flush()
         self._pq.put_copy_end()
         list(self._results())
 
@@ -196,18 +208,17 @@ class PostgreSQL(PostgreSQLLink):
         sql = f"SELECT nextval({quoted(sequence)}) FROM generate_series(1, {count})"
         return self.query_all(Statement(sql)).raw(0).to_list()
 
-    def call(self, procedure: str, arguments: Batch, directions: Sequence[Direction], result: Field | None) -> Batch:
+    def call_each(
+        self, procedure: str, arguments: Batch, directions: Sequence[Direction], result: Field | None
+    ) -> Iterator[Batch | Result]:
         mode = self.address.option("escapeSyntaxCallMode", default="select").lower()
-        values = [self.literals(arguments.raw(at), field)[0] for at, field in enumerate(arguments.layout)]
-        if mode == "call" or (mode == "callifnoreturn" and not result):
-            sql = f"CALL {procedure}({', '.join(values)})"
-            if set(directions) <= {"IN"}:
-                self._send(sql)
-                return arguments.select([])
-        else:
-            given = (value for value, direction in zip(values, directions, strict=True) if direction != "OUT")
-            sql = f"SELECT * FROM {procedure}({', '.join(given)})"
-        return self.query_all(Statement(sql))
+        is_procedure = mode == "call" or (mode == "callifnoreturn" and not result)
+        given = arguments.select([at for at, each in enumerate(directions) if is_procedure or each != "OUT"])
+        sql = f"{'CALL' if is_procedure else 'SELECT * FROM'} {procedure}({', '.join('?' * len(given.layout))})"
+        calls = self.statements(sql, given)
+        if is_procedure and set(directions) <= {"IN"}:
+            return (Result([], []) for _ in self.execute_each(calls))
+        return (Result(columns, list(rows)) for columns, rows in self.fetch_each(calls))
 
     # Text for users' SQL
 

@@ -1,10 +1,11 @@
 """The connection to PostgreSQL and its single statements, through psycopg's wrapper of libpq."""
 
 import re
+import selectors
 import socket
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import repeat, takewhile
+from itertools import takewhile
 from operator import itemgetter
 from typing import Any
 
@@ -39,7 +40,7 @@ class PostgreSQLLink(LiteralSession):
         self._status = self._psycopg.pq.ExecStatus
         self.driver = self._psycopg.connect(**login.keywords(self.address, self.default_port), autocommit=True)
         self._pq = self.driver.pgconn
-        self._pq.nonblocking = 0
+        self._pq.nonblocking = 1
         self._type_names: dict[int, str] = {}
         # Where a String may go into a column of any type, as it may on the server that a redirected file was for.
         lenient = self.connection.redirected and self.connection.type not in ("POSTGRESQL", "GREENPLUM", "REDSHIFT")
@@ -119,32 +120,63 @@ class PostgreSQLLink(LiteralSession):
         self._catch_up()
         return self._run(sql)
 
+    def _wait(self, events: int = selectors.EVENT_READ) -> None:
+        """psycopg holds the interpreter's lock while libpq waits, in all but `exec_`. No other step could then run."""
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._pq.socket, events)
+            selector.select()
+        self._pq.consume_input()
+
+    def _flush(self) -> None:
+        while self._pq.flush():
+            self._wait(selectors.EVENT_READ | selectors.EVENT_WRITE)
+
+    def _next_result(self) -> Any:
+        while self._pq.is_busy():
+            self._wait()
+        return self._pq.get_result()
+
     def _results(self) -> Iterator[Any]:
         """What remains of a command. An error is raised once the connection is ready for the next."""
-        for result in iter(self._pq.get_result, None):
+        self._flush()
+        for result in iter(self._next_result, None):
             if result.status == self._status.FATAL_ERROR:
-                list(iter(self._pq.get_result, None))
+                list(iter(self._next_result, None))
                 self.is_spoiled = False
             yield self._checked(result)
         self.is_spoiled = False
 
-    def _described(self, sql: str, oids: Sequence[int] = ()) -> Any:
-        """Sent in one piece, with what is deferred."""
-        encoded, pq = self._encoded(sql), self._pq
-        pq.enter_pipeline_mode()
-        while self._deferred:
-            pq.send_query_params(self._deferred.pop(0).encode(), None)
-        pq.send_prepare(b"", encoded, oids or None)
-        pq.send_describe_prepared(b"")
+    def _open_pipeline(self) -> int:
+        """Sends what is deferred first, and tells how many results that gives."""
+        deferred, self._deferred = self._deferred, []
+        self.is_spoiled = True
+        self._pq.enter_pipeline_mode()
+        for sql in deferred:
+            self._pq.send_query_params(sql.encode(), None)
+        return len(deferred)
+
+    def _close_pipeline(self) -> list[Any]:
+        """A result for each command. After one that fails, the server skips the others."""
+        pq = self._pq
         pq.pipeline_sync()
+        self._flush()
         results: list[Any] = []
-        while not results or results[-1].status != self._status.PIPELINE_SYNC:
-            if (result := pq.get_result()) is not None:
+        while (result := self._next_result()) is None or result.status != self._status.PIPELINE_SYNC:
+            if result is not None:
                 results.append(result)
             elif pq.status != self._psycopg.pq.ConnStatus.OK:
                 raise self._psycopg.OperationalError(pq.get_error_message())
         pq.exit_pipeline_mode()
-        return list(map(self._checked, results))[-2]
+        self.is_spoiled = False
+        return results
+
+    def _described(self, sql: str, oids: Sequence[int] = ()) -> Any:
+        """Sent in one piece, with what is deferred."""
+        encoded = self._encoded(sql)
+        self._open_pipeline()
+        self._pq.send_prepare(b"", encoded, oids or None)
+        self._pq.send_describe_prepared(b"")
+        return list(map(self._checked, self._close_pipeline()))[-1]
 
     def _unescaped(self, sql: str) -> str:
         def plain(token: re.Match[str]) -> str:
@@ -173,8 +205,7 @@ class PostgreSQLLink(LiteralSession):
     def fetch(self, statement: Statement, limit: int = 0) -> tuple[list[Column], Rows]:
         sql = self._unescaped(statement.sql)
         if QUERY.match(sql):
-            sql = self._as_subquery(sql)
-            sql = f"SELECT * FROM ({sql}) pykettle_q LIMIT {limit}" if limit else sql
+            sql = self._limited(self._as_subquery(sql), limit)
             if self.has_bulk_paths and (columns := self.describe(sql)):
                 self._run(f"COPY ({sql}) TO STDOUT (FORMAT csv)")
                 self.is_spoiled = True  # until all rows are read
@@ -189,6 +220,9 @@ class PostgreSQLLink(LiteralSession):
             raise DatabaseError("the statement gave no result")
         return types.columns(first), self._one_by_one(first, results, limit)
 
+    def _limited(self, query: str, limit: int) -> str:
+        return f"SELECT * FROM ({query}\n) pykettle_q LIMIT {limit}" if limit else query
+
     def _as_subquery(self, sql: str) -> str:
         """Without its closing semicolon, and safe from a closing comment."""
         ends = (token for token in re.finditer(f"{self.opaque}|;", sql, re.DOTALL) if token[0] == ";")
@@ -200,14 +234,21 @@ class PostgreSQLLink(LiteralSession):
 
     def _copied(self) -> Rows:
         """Lines of CSV. The loop over them runs in C."""
-        yield from map(bytes, takewhile(len, map(itemgetter(1), map(self._pq.get_copy_data, repeat(0)))))
+        lines = map(itemgetter(1), iter(partial(self._pq.get_copy_data, 1), (-1, b"")))  # empty: none has come yet
+        for line in lines:
+            if line:
+                yield bytes(line)
+                yield from map(bytes, takewhile(len, lines))
+                self._pq.consume_input()
+            else:
+                self._wait()
         list(self._results())
 
     def _one_by_one(self, result: Any, results: Iterator[Any], limit: int) -> Rows:
         count = 0
         while result:
             if result.ntuples and (count := count + 1) <= (limit or count):
-                yield tuple(map(partial(result.get_value, 0), range(result.nfields)))
+                yield values_of(result, 0)
             result = next(results, None)
 
     def decode(self, columns: list[Column], rows: list[Any]) -> Batch:
@@ -221,6 +262,10 @@ class PostgreSQLLink(LiteralSession):
             lines = b"".join([",".join(schema).encode(), b"\n", *rows])  # after a header, no data is taken for a BOM
             texts = pl.read_csv(lines, schema=schema).rechunk().get_columns()
         return Batch.of(layout, map(types.decoded, texts, columns, layout))
+
+
+def values_of(result: Any, row: int) -> tuple[bytes | None, ...]:
+    return tuple(map(partial(result.get_value, row), range(result.nfields)))
 
 
 def quoted(text: str) -> str:

@@ -1,6 +1,7 @@
 """PostgreSQL's types, and values in its text forms."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import polars as pl
@@ -52,6 +53,7 @@ def columns(result: Any) -> list[Column]:
     return [_column(result.fname(at).decode(), result.ftype(at), result.fmod(at)) for at in range(result.nfields)]
 
 
+@lru_cache(maxsize=4096)
 def _column(name: str, oid: int, modifier: int) -> Column:
     if oid in (*_TEXTS, CHAR, NAME):
         return Column(name, SqlType.VARCHAR, modifier - 4 if modifier >= 0 else 2**31 - 1, native=oid)

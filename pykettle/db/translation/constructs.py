@@ -1,5 +1,7 @@
 """The list of what is translated: sqlglot's nodes, each with the parts that it may have. The rest is refused."""
 
+import re
+
 from sqlglot import exp
 
 from pykettle.db.translation.dialects import Dialect, Untranslatable
@@ -82,5 +84,5 @@ def require_listed(statement: exp.Expr, source: Dialect) -> None:
 
 def shown(node: exp.Expr, source: Dialect) -> str:
     text = node.sql("" if source.name == "db2" else source.name, comments=False, normalize_functions=False).strip()
-    text = text.replace("\0", "") or node.key.upper()
+    text = re.sub(r'["`[]\0\?\d+["`\]]', "?", text) or node.key.upper()
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]} ..."

@@ -49,6 +49,8 @@ class DateWriter(Writer):
 
     def iso(self, node: exp.Expr) -> Sql:
         """A value that stands for a date. A string must be one that every server reads alike."""
+        if isinstance(node.unnest(), exp.Add | exp.Sub) and self.sql(node).kind is None:
+            self.undecided(node)
         if not is_text(node) or ISO_DATE.fullmatch(node.name) or self.sql(node) == "NULL":
             return self.sql(node)
         if not (found := _MOMENT.fullmatch(self.value(node) or "")):

@@ -23,7 +23,7 @@ _NEVER_NEGATIVE = ("INSTR", "CHARINDEX", "LOCATE", "STRPOS", "POSSTR", "LEN", "L
 class FunctionWriter(OperatorWriter):
     def anonymous_sql(self, expression: exp.Anonymous) -> Sql:
         name, arguments = expression.name.upper(), expression.expressions
-        calls = (f"{name}/{len(arguments)}", f"{name}/*")
+        calls = [f"{name}/{len(arguments)}"] + [f"{name}/*"] * (len(arguments) > 1)
         if not (rule := next(filter(None, (_RULES.get((call, self.source)) for call in calls)), None)):
             self.refuse(expression)
         return rule(self, *arguments)
@@ -285,11 +285,8 @@ def _boundaries(w: FunctionWriter, unit: exp.Expr, earlier: exp.Expr, later: exp
     def passed(unit: str) -> str:
         return f"({w.part(later, unit)} - {w.part(earlier, unit)})"
 
-    match _UNITS.get(unit.name.upper()):
-        case "DAY":
-            return _days(w, later, earlier)
-        case "MONTH":
-            return Sql(f"({passed('YEAR')} * 12 + {passed('MONTH')})", Kind.WHOLE)
-        case "YEAR":
-            return Sql(passed("YEAR"), Kind.WHOLE)
-    w.refuse(_call(unit))
+    if (name := _UNITS.get(unit.name.upper())) not in ("DAY", "MONTH", "YEAR"):
+        w.refuse(_call(unit))
+    if name == "DAY":
+        return _days(w, later, earlier)
+    return Sql(passed("YEAR") if name == "YEAR" else f"({passed('YEAR')} * 12 + {passed('MONTH')})", Kind.WHOLE)

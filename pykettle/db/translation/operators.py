@@ -95,11 +95,11 @@ class OperatorWriter(DateWriter):
     def _on_dates(self, expression: exp.Binary, sign: str, left: Sql, right: Sql) -> Sql:
         if self.source in (ORACLE, MSSQL, POSTGRESQL) and right.kind in NUMBERS:
             return self.later(expression.left, f"{sign}({right})", "DAY")
-        if self.source is ORACLE and sign == "-" and left.kind is right.kind:
-            return self.days_between(left, right)
-        if right.kind is None:
+        if None in (left.kind, right.kind):
             self.undecided(expression)
-        self.refuse(expression, "on dates")
+        if not (self.source is ORACLE and sign == "-" and left.kind is right.kind):
+            self.refuse(expression, "on dates")
+        return self.days_between(left, right)
 
     def mul_sql(self, expression: exp.Mul) -> Sql:
         left, right = self.sql(expression.left), self.sql(expression.right)
@@ -135,8 +135,6 @@ class OperatorWriter(DateWriter):
         return Sql(f"ROUND({exact}, {digits})", Kind.FRACTION)
 
     def mod_sql(self, expression: exp.Mod) -> Sql:
-        if isinstance(expression.parent, exp.Mul | exp.Div) or isinstance(expression.left, exp.Add | exp.Sub):
-            self.refuse(expression, "without brackets")
         return self.remainder(self.sql(expression.left), self.sql(expression.right))
 
     def remainder(self, left: Sql, right: Sql) -> Sql:

@@ -1,5 +1,6 @@
 """Queries: tables, order, and the many ways to ask for the first rows."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from sqlglot import exp
@@ -31,7 +32,7 @@ class QueryWriter(FunctionWriter):
         for hint in expression.args.get("hints") or ():
             if any(each.name.upper() not in _HARMLESS_HINTS for each in hint.expressions):
                 self.refuse(hint)
-        if not isinstance(expression.this, exp.Identifier) or expression.alias_column_names:
+        if not isinstance(expression.this, exp.Identifier) or expression.alias_column_names or "@" in expression.name:
             self.refuse(expression)
         alias = self.sql(expression, "alias")
         if self.is_dummy(expression):
@@ -54,7 +55,7 @@ class QueryWriter(FunctionWriter):
         kind = self.sql(selected[0].unalias()).kind if len(selected) == 1 else None
         return Sql(f"({query}){alias and f' AS {alias}'}", kind)
 
-    def join_sql(self, expression: exp.Join) -> str:
+    def join_sql(self, expression: exp.Join, join_op: str | None = None) -> str:
         if expression.kind not in ("", "INNER", "OUTER", "CROSS") or (
             expression.side == "FULL" and self.target is MYSQL
         ):
@@ -139,7 +140,9 @@ class QueryWriter(FunctionWriter):
             self.refuse(node, "in a query that groups or sorts")
 
     def _rownum_conditions(self, select: exp.Expr) -> list[exp.Expr]:
-        limits = (each for each in _conditions(select) if isinstance(each, exp.LT | exp.LTE | exp.EQ))
+        limits: Iterator[exp.Expr] = (
+            each for each in _conditions(select) if isinstance(each, exp.LT | exp.LTE | exp.EQ)
+        )
         return [each for each in limits if self._is_rownum(each.this)][:1]
 
     def _where(self, select: exp.Select) -> str:

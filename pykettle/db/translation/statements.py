@@ -49,7 +49,7 @@ class StatementWriter(QueryWriter):
         self.refuse(expression, "as a table")
 
     def update_sql(self, expression: exp.Update) -> str:
-        assignments, assigned = [], set()
+        assignments, assigned = [], set[str]()
         for each in expression.expressions:
             if not (isinstance(each, exp.EQ) and isinstance(column := each.left, exp.Column)):
                 self.refuse(each)

@@ -146,6 +146,7 @@ class TranslatedWording(Wording):
         return f"{self.name(schema)}.{self.name(name)}" if kept else self.name(name)
 
     def _require_one_schema(self, schema: str, name: str) -> None:
-        if self._target is dialects.SQLITE and (schema := schema.lower()) not in ("", self._source.default_schema):
-            if (first := self._seen.schemas.setdefault(name.lower(), schema)) != schema:
-                raise Unsupported(f"both {first}.{name} and {schema}.{name} on SQLite, where they would be one table")
+        if self._target is not dialects.SQLITE or (schema := schema.lower()) in ("", self._source.default_schema):
+            return
+        if (first := self._seen.schemas.setdefault(name.lower(), schema)) != schema:
+            raise Unsupported(f"both {first}.{name} and {schema}.{name} on SQLite, where they would be one table")

@@ -66,7 +66,7 @@ class Writer(Generator):
         self.source, self.target, self._catalog = source, target, catalog
         self.root = parse(sql, source)
         require_listed(self.root, source)
-        self.made = Template()
+        self.made, self._longest = Template(), 100_000 + 100 * len(sql)
         self._literals = {found.end() - 1: (at, found[0]) for at, found in enumerate(LITERAL.finditer(sql))}
         self._inspected: set[int] = set()
         self._written: dict[int, tuple[exp.Expr, Sql]] = {}
@@ -93,6 +93,8 @@ class Writer(Generator):
             self._written[id(expression)] = expression, Sql("")  # for a column that is defined by itself
             write = getattr(self, f"{expression.key}_sql", None)
             text = write(expression) if write else super().sql(expression)
+            if len(text) > self._longest:  # a rule that repeats its argument, nested in itself
+                raise Untranslatable("SQL that is nested so deeply")
             self._written[id(expression)] = expression, text if isinstance(text, Sql) else Sql(text)
         return self._written[id(expression)][1]
 
@@ -122,7 +124,7 @@ class Writer(Generator):
             return Sql(f"_utf8mb4 X'{text.encode().hex()}'", Kind.TEXT)
         return Sql("'" + text.replace("'", "''") + "'", Kind.TEXT)
 
-    def literal_sql(self, expression: exp.Expr) -> Sql:
+    def literal_sql(self, expression: exp.Expr, prefix: str = "") -> Sql:
         text = expression.name
         if not is_text(expression):
             plain = Sql(text, Kind.WHOLE if text.isdecimal() else Kind.FRACTION)

@@ -1,0 +1,74 @@
+"""Many statements in one round trip to PostgreSQL, each still a transaction of its own unless one is open."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from pykettle.db.pipelining import runs, unterminated
+from pykettle.db.servers import postgresql_types as types
+from pykettle.db.servers.postgresql_link import QUERY, PostgreSQLLink, values_of
+from pykettle.db.session import DatabaseError, Result, Statement
+
+_MOST = 1000
+_PLAIN = re.compile(r"\s*(SELECT|WITH|INSERT|UPDATE|DELETE|MERGE)\b[^;\0]*+[;\s]*", re.IGNORECASE)
+# Only a transaction that has written waits for the disk, and then for all before it too. This one leaves nothing.
+_WRITE_NOTHING = "SELECT lo_unlink(lo_create(0))"
+
+
+class PipelinedLink(PostgreSQLLink):
+    def _runs(self, statements: list[Statement]) -> Iterator[tuple[bool, list[Statement]]]:
+        return runs(statements, lambda sql: self.has_bulk_paths and _PLAIN.fullmatch(sql), _MOST)
+
+    def execute_each(self, statements: list[Statement], share_commit: bool = False) -> Iterator[int]:
+        for together, run in self._runs(statements):
+            if together:
+                yield from (result.command_tuples or 0 for result in self._pipelined([each.sql for each in run]))
+            else:
+                yield from map(self.execute, run)
+
+    def fetch_each(self, statements: list[Statement], limit: int = 0) -> Iterator[Result]:
+        for together, run in self._runs(statements):
+            if not together:
+                yield from super().fetch_each(run, limit)
+                continue
+            queries = [unterminated(each.sql) for each in run]
+            for result in self._pipelined([self._limited(sql, limit) if QUERY.match(sql) else sql for sql in queries]):
+                if not result.nfields:
+                    raise DatabaseError("the statement gave no result")
+                count = min(result.ntuples, limit or result.ntuples)
+                yield Result(types.columns(result), [values_of(result, row) for row in range(count)])
+
+    def _pipelined(self, statements: list[str]) -> Iterator[Any]:
+        """Results up to the first error. Commits do not wait for the disk one by one, but all before any is given."""
+        pq, idle = self._pq, self._psycopg.pq.TransactionStatus.IDLE
+        commits = pq.transaction_status == idle and not self._deferred
+        hurried = commits and self._can_hurry
+        if hurried:
+            usual = self._run("SHOW synchronous_commit").get_value(0, 0).decode()
+            self._run("SET synchronous_commit = off")
+        encoded = [self._encoded(self._unescaped(sql)) for sql in statements]
+        skipped = self._open_pipeline()
+        for sql in encoded:
+            for command in (b"BEGIN", sql, b"COMMIT") if commits else (sql,):
+                pq.send_query_params(command, None)
+        results = self._close_pipeline()
+        if commits and pq.transaction_status != idle:
+            self._run("ROLLBACK")
+        if hurried:
+            self._run(f"SET synchronous_commit = {usual}; {_WRITE_NOTHING}")
+        checked = map(self._checked, results)
+        for _ in range(skipped):
+            next(checked)
+        yield from (result for _, result, _ in zip(checked, checked, checked, strict=True)) if commits else checked
+
+    @cached_property
+    def _can_hurry(self) -> bool:
+        """Not on a standby, for one."""
+        try:
+            self._run(_WRITE_NOTHING)
+        except self._psycopg.DatabaseError:
+            if self.driver.closed:
+                raise
+            return False
+        return True
