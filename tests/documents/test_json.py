@@ -75,6 +75,7 @@ def test_what_json_smart_allows(lab):
         '{"a":[1.50,1e3,12345678901234567890.10,123456789012345678901]}': (
             "[1.5,1000.0,12345678901234567890.10,123456789012345678901]"
         ),
+        '{"a":"\\ud83d\\ude00\\ud83d","b":0.12345678901234567890}': "😀?",
         "Service unavailable": None,
         None: None,
     }
@@ -138,6 +139,13 @@ def test_a_file_read_in_pieces_gives_the_same_rows(lab, monkeypatch, seed):
     texts = [json.dumps(document)]
     for paths in (["$..id", "$..t"], ["$..data[*].id"], ["$..in[*].id"]):
         assert lab.rows(reader(*paths, IsInFields=False, file={"name": file})) == read(lab, texts, *paths)
+
+
+def test_an_empty_file_fails_unless_ignored(lab):
+    (file := lab.folder / "empty.json").touch()
+    source = reader("$.a", IsInFields=False, file={"name": file})
+    assert "empty.json is empty" in lab.failure(source)
+    assert lab.rows(source | {"IsIgnoreEmptyFile": True}) == [(None,)]
 
 
 def writer(**settings):

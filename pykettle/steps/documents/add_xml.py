@@ -20,8 +20,10 @@ class XmlPart(Settings):
     if_null: str = setting("nullif", inject="OUTPUT_NULL_STRING")
     is_attribute: bool = setting("attribute", inject="OUTPUT_ATTRIBUTE")
     parent: str = setting("attributeParentName", inject="OUTPUT_ATTRIBUTE_PARENT_NAME")
-
-    ignores = ("type", "length", "precision")
+    # These can be injected, but change nothing.
+    type: str = setting("type", inject="OUTPUT_TYPE")
+    length: int = setting("length", default=-1, inject="OUTPUT_LENGTH")
+    precision: int = setting("precision", default=-1, inject="OUTPUT_PRECISION")
 
     @property
     def tag(self) -> str:

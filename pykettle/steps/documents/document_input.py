@@ -196,7 +196,7 @@ class DocumentInput(FileListStep, FileFacts):
         for at, spec in enumerate(self.specs()):
             columns[at] = self._repeater.fill(at, columns[at].head(size)) if spec.repeats else columns[at].head(size)
         path = documents.path
-        parts = [*self.fields_before(documents, owners.head(size)), *columns]
+        parts: list[object] = [*self.fields_before(documents, owners.head(size)), *columns]
         parts += [path and name_of(path)] * self.includes_name + [numbers(self.next_number, size)] * self.numbers_rows
         facts = self.facts(path) if path else [None] * len(self.fact_fields())
         self.next_number += size

@@ -1,6 +1,7 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Literal
 
 import polars as pl
@@ -12,7 +13,7 @@ from pykettle.steps.documents.xml_parsing import Malformed, Tree, XmlReader, wel
 from pykettle.steps.documents.xml_selection import ABSENT, PLAIN_STEP, Choice, Selection
 from pykettle.steps.documents.xml_streaming import in_blocks, is_self_contained, pruned
 from pykettle.steps.file_cells import Failures
-from pykettle.steps.file_list import assembled
+from pykettle.steps.file_list import FileLine, assembled, file_lines
 from pykettle.values import (
     BadValue,
     Batch,
@@ -50,11 +51,22 @@ class XmlField(DocumentField):
         return self.xpath if self.element == "node" else f"{before}{slash}@{last.removeprefix('@')}"
 
 
+class XmlFileLine(FileLine):
+    name: str = setting("name", variables=True, role="reads_file", inject="FILE_PATH")
+    wildcard: str = setting("filemask", variables=True, inject="FILE_INCLUDE_MASK")
+    exclude: str = setting("exclude_filemask", variables=True, inject="FILE_EXCLUDE_MASK")
+    subfolders: bool = setting("include_subfolders", inject="FILE_INCLUDE_SUBFOLDERS")
+
+
 @step("getXMLData")
 class GetXmlData(DocumentInput):
     """Reads XML: a row for each node that the loop's XPath finds, and a field for each XPath from there."""
 
     fields: list[XmlField] = setting("fields/field", inject="INPUTFIELDS")
+    files: list[XmlFileLine] = file_lines("FILENAMES")  # type: ignore[assignment]
+    short_name_field: str = setting("shortFileFieldName", variables=True, inject="SHORT_FILE_FIELDNAME")
+    modified_field: str = setting("lastModificationTimeFieldName", variables=True, inject="FILE_MODIFICATION_FIELDNAME")
+    uri_field: str = setting("uriNameFieldName", variables=True, inject="FILE_URI_NAME_FIELDNAME")
     source_field: str = setting("XmlField", inject="XML_FIELD")
     loop: str = setting("loopxpath", variables=True, inject="LOOP_XPATH")
     prune_path: str = setting("prunePath", variables=True, inject="PRUNE_PATH")
@@ -117,8 +129,8 @@ class GetXmlData(DocumentInput):
                 self._send_parts(documents, texts if prune_path else self._held(texts))
         elif prune_path:
             with documents.open() as file, well_formed(documents.origin):
-                texts = (self._select(tree, documents) for tree in pruned(file, prune_path, **options))
-                groups = iter(lambda: list(itertools.islice(texts, _PRUNED_TOGETHER)), [])
+                each = (self._select(tree, documents) for tree in pruned(file, prune_path, **options))
+                groups = iter(lambda: list(itertools.islice(each, _PRUNED_TOGETHER)), [])
                 self._send_parts(documents, map("".join, groups))
         else:
             tree = self.interruptibly(lambda: XmlReader(**options).file(documents.open(), documents.origin))
@@ -162,7 +174,8 @@ class GetXmlData(DocumentInput):
 
     def _send_found(self, documents: Documents, texts: list[str]) -> None:
         counts, columns = self._selection.columns(texts)
-        self.send_texts(documents, owners_of(counts), columns)
+        # Kettle tells nothing about a file that a field names.
+        self.send_texts(replace(documents, path=None) if self.from_rows else documents, owners_of(counts), columns)
 
     def rejected_rows(
         self, documents: Documents, owners: pl.Series, columns: list[pl.Series], failures: Failures
@@ -181,4 +194,4 @@ def _validate(tree: Tree, origin: str) -> None:
     if dtd is None:
         raise Malformed(f"{origin} cannot be validated, as it has no DTD")
     if not dtd.validate(tree):
-        raise Malformed(f"{origin} is not valid: {dtd.error_log[0].message}")
+        raise Malformed(f"{origin} is not valid: {dtd.error_log[0].message}")  # type: ignore[index]

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from pykettle.engine import setting, step
+from pykettle.errors import KettleError
 from pykettle.steps.documents import json_text
 from pykettle.steps.documents.document_input import DocumentField, DocumentInput, Documents, owners_of
 from pykettle.steps.documents.json_path import JsonPath, Nodes, descends, select_all
@@ -78,7 +79,10 @@ class JsonInput(DocumentInput):
             self.read_empty(Documents(documents.rows, documents.origin))
 
     def open(self) -> None:
-        self._paths = [compile_path(self.variables.substitute(spec.path, hexadecimal=False)) for spec in self.fields]
+        is_legacy = conventions().switch("KETTLE_COMPATIBILITY_JSON_INPUT_LEGACY_MODE")
+        self._paths = [
+            compile_path(self.variables.substitute(spec.path, hexadecimal=is_legacy)) for spec in self.fields
+        ]
         if self.keeps_null_rows is None:
             self.keeps_null_rows = conventions().switch("KETTLE_JSON_INPUT_INCLUDE_NULLS")
 
@@ -88,6 +92,8 @@ class JsonInput(DocumentInput):
     def read(self, documents: Documents) -> None:
         if documents.texts is not None:
             self._read_texts(documents, documents.texts.fill_null("{}"))
+        elif documents.path and not documents.path.stat().st_size:
+            raise KettleError(f"{documents.origin} is empty")
         elif (found := self._read_piecemeal(documents)) is not None:
             self._send_found(documents, found, {})
         else:
@@ -179,7 +185,7 @@ def _cells(nodes: Nodes, type: Type) -> pl.DataFrame:
     text, native = pl.repeat(None, len(values), dtype=pl.String, eager=True), None
     if kinds <= {str}:
         text = pl.Series(values, dtype=pl.String)
-    elif len(kinds) == 1 and (own := _NATIVE.get(*kinds)) and (column := _column(values, own)) is not None:
+    elif len(kinds) == 1 and (own := _NATIVE.get(next(iter(kinds)))) and (column := _column(values, own)) is not None:
         if own is type:
             native = column
         else:

@@ -21,6 +21,7 @@ _BLANKS, _COMMAS = re.compile(r"[ \t\r\n]*"), re.compile(r"[ \t\r\n,]*")
 _KEY, _MEMBER, _ITEM, _ALL = (re.compile(each, re.DOTALL) for each in ("[^:]*", "[^,}]*", r"[^,\]]*", ".*"))
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?")
 _WORDS = {"true": True, "false": False, "null": None, "NaN": float("nan")}
+_HALF_CHARACTER = re.compile(r"\\ud[89ab]..(?!\\ud[c-f])|\\ud[c-f](?<!\\ud[89ab]..\\ud.)", re.IGNORECASE)
 _TOO_DEEP = "its arrays and objects are nested too deeply"
 
 
@@ -46,7 +47,7 @@ def parse_strictly(data: bytes) -> Any:
     """None unless it is standard JSON."""
     try:
         if pl.Series([data]).cast(pl.String).str.contains(_LONG_NUMBER).item():
-            return _EXACT.decode(data.decode())
+            return _exactly(data.decode())
         return orjson.loads(data)
     except (ValueError, RecursionError, pl.exceptions.PolarsError):
         return None
@@ -55,7 +56,7 @@ def parse_strictly(data: bytes) -> Any:
 def _parse(text: str, exact: bool) -> Any:
     try:
         try:
-            return _EXACT.decode(text) if exact else orjson.loads(text)
+            return _exactly(text) if exact else orjson.loads(text)
         except ValueError:
             return _Lenient(text.removeprefix("\ufeff")).document()
     except RecursionError:
@@ -69,6 +70,12 @@ def _fraction(text: str) -> float | Decimal:
 
 
 _EXACT = json.JSONDecoder(parse_float=_fraction, strict=False)
+
+
+def _exactly(text: str) -> Any:
+    if "\\u" in text and _HALF_CHARACTER.search(text):
+        raise ValueError  # no column can hold it
+    return _EXACT.decode(text)
 
 
 class _Lenient:

@@ -28,7 +28,7 @@ class Stylesheet:
         root = tree.getroot()
         if not (root.get("version") or root.get(f"{{{XSL}}}version") or "1").startswith("1"):
             raise Unsupported("XSLT 2.0 or later. A stylesheet that needs only 1.0 runs if it says so")
-        if any(re.search(r"(?<![\w-])document\s*\(", value) for node in root.iter("*") for value in node.values()):
+        if any(re.search(r"(?<![\w-])document\s*\(", str(value)) for node in root.iter("*") for value in node.values()):
             raise Unsupported("XSLT's document(), with which data could name a file to read")
         self._output = {name: value for each in root.iterchildren(f"{{{XSL}}}output") for name, value in each.items()}
         self._output |= {each.name: each.value for each in properties}

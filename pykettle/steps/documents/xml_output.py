@@ -22,8 +22,9 @@ class XmlColumn(Settings):
     currency: str = setting("currency", inject="OUTPUT_CURRENCY")
     decimal: str = setting("decimal", inject="OUTPUT_DECIMAL")
     grouping: str = setting("group", inject="OUTPUT_GROUP")
-
-    ignores = ("type", "nullif")
+    # These can be injected, but change nothing.
+    type: str = setting("type", inject="OUTPUT_TYPE")
+    if_null: str = setting("nullif", inject="OUTPUT_NULL")
 
     def sized(self, field: Field) -> Field:
         return field.with_(length=self.length, precision=self.precision)

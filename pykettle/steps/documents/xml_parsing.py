@@ -57,7 +57,8 @@ def well_formed(origin: str) -> Iterator[None]:
     try:
         yield
     except etree.XMLSyntaxError as error:
-        cause = next((text for name, text in _CAUSES.items() if getattr(etree.ErrorTypes, name) == error.code), "")
+        code = error.code  # type: ignore[attr-defined]
+        cause = next((text for name, text in _CAUSES.items() if getattr(etree.ErrorTypes, name) == code), "")
         raise Malformed(f"{origin} is not well-formed XML: {error.msg}{cause and '. '}{cause}") from None
 
 

@@ -48,14 +48,15 @@ class Selection:
         """Each field of each node that `loop` finds, followed by END."""
         if loop not in self._loops:
             self._loops[loop] = sorted(self._prefixes | prefixes_in(loop))
-        key = (loop, *namespaces(tree, self._loops[loop]).items())
+        known = namespaces(tree, self._loops[loop])
+        key = (loop, *known.items())
         try:
             if key not in self._compiled:
-                self._compiled[key] = self._compile(loop, dict(key[1:]))
+                self._compiled[key] = self._compile(loop, known)
             return str(self._compiled[key](tree))
         except (etree.XSLTError, etree.XPathError) as error:
-            cause = "; ".join(dict.fromkeys(each.message for each in error.error_log))  # type: ignore[attr-defined]
-            unknown = [prefix for prefix in self._loops[loop] if prefix not in dict(key[1:])]
+            cause = "; ".join(dict.fromkeys(each.message for each in error.error_log))
+            unknown = [prefix for prefix in self._loops[loop] if prefix not in known]
             cause = f"the XML does not declare the prefix {unknown[0]}" if unknown else cause or str(error)
             raise KettleError(f"an XPath cannot be evaluated: {cause}") from None
 
@@ -86,7 +87,7 @@ class Selection:
             </pyxsl:for-each></pyxsl:template>
         </pyxsl:stylesheet>"""
         no_access = etree.XSLTAccessControl.DENY_ALL  # type: ignore[attr-defined]
-        return etree.XSLT(etree.fromstring(sheet), extensions=self._functions, access_control=no_access)  # type: ignore[arg-type]
+        return etree.XSLT(etree.fromstring(sheet), extensions=self._functions, access_control=no_access)
 
     def _value(self, choice: Choice, prefixes: dict[str, str]) -> str:
         path, kind = choice.path, _result_type(choice.path, prefixes)
