@@ -25,6 +25,10 @@ class Entry(Component):
         """Asked of START after the job has run: whether to run it again."""
         return False
 
+    def reads_log(self) -> bool:
+        """Whether it needs `Result.log_text`, which a job keeps only then."""
+        return False
+
     def execute(self, result: Result) -> None:
         """Changes the previous entry's result into its own. An exception is logged, and fails it with one error."""
         raise NotImplementedError

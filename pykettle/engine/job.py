@@ -2,11 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from threading import Thread
 from typing import NamedTuple
 
 from pykettle.engine.entry import Entry
+from pykettle.engine.log import LogLine
 from pykettle.engine.preflight import require_support
 from pykettle.engine.registry import entries
 from pykettle.engine.result import Result
@@ -16,6 +17,9 @@ from pykettle.engine.variables import Variables
 from pykettle.errors import KettleError, Stopped
 from pykettle.model.definition import Definition
 from pykettle.model.job import EntryDefinition, Job, JobHop
+
+_LOG_LINES = 5000  # as many as Kettle keeps
+_LOG_CHARACTERS = 2**20  # in a loop the text would grow for ever
 
 
 class _Visit(NamedTuple):
@@ -96,10 +100,17 @@ class JobRun(Scope):
         for hooks in self.run.hooks:
             hooks.hop_followed(self, visit.hop)
 
+    @cached_property
+    def _keeps_log(self) -> bool:
+        return any(self._settings_of(node).reads_log() for node in self.definition.active_entries)
+
     def _visit(self, visit: _Visit) -> Result:
-        result, entry = visit.result, None
+        result, entry, log = visit.result, None, self.log.about(visit.node.name)
+        lines: deque[LogLine] = deque(maxlen=_LOG_LINES)
         try:
             entry = self._attach(visit.node)
+            if self._keeps_log:
+                entry.log = log = log.also_to(lines.append, log.level)
             for hooks in self.run.hooks:
                 hooks.entry_started(entry)
             entry.execute(result)
@@ -108,8 +119,11 @@ class JobRun(Scope):
         except Exception as error:
             if not self.run.stop.is_set:  # else it is the interruption's echo
                 where = f"{self.definition.path.name}, entry [{visit.node.name}]"
-                self.run.report(error, where, self.log.about(visit.node.name))
+                self.run.report(error, where, log)
             result.fail()
+        if entry and self._keeps_log:  # Kettle adds even a null, as text
+            earlier = "null" if result.log_text is None else result.log_text[:_LOG_CHARACTERS]
+            result.log_text = "".join(f"{line}\n" for line in lines) + earlier
         self.errors += result.errors
         self.trail.append((visit.node.name, result.ok, self.run.now()))
         if entry:

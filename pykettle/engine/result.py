@@ -48,6 +48,7 @@ class Result:
     hops_taken: int = 0  # since the root job's START
     entry_number: int = 0  # `hops_taken` as of the last transformation, job or shell entry
     stopped: bool = False
+    log_text: str | None = None  # of the entries so far, the latest first; see `Entry.reads_log`
     lines: Counters = field(default_factory=Counters)
     rows: list[Batch] = field(default_factory=list)  # their layouts may differ
     files: dict[Path, ResultFile] = field(default_factory=dict)
@@ -67,7 +68,7 @@ class Result:
         self.ok, self.errors = False, errors
 
     def clear_counts(self) -> None:
-        self.errors, self.files_retrieved, self.lines = 0, 0, Counters()
+        self.errors, self.files_retrieved, self.lines, self.log_text = 0, 0, Counters(), None
 
     def add(self, other: "Result") -> None:
         self.errors += other.errors

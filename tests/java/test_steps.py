@@ -1,3 +1,4 @@
+import threading
 import time
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -117,6 +118,31 @@ def test_init_dispose_parameters_and_helper_classes(lab):
     )
     assert [row[2] for row in lab.rows(NUMBERS, java, variables={"NAME": "世界"})] == [2, 4, 6, 8]
     assert {"hello 世界", "read 4, wrote 4"} <= set(lab.log)
+
+
+DISPOSE = (
+    'long n; public void dispose(StepMetaInterface m, StepDataInterface d) { logBasic("disposed " + (n > 0)); %s }'
+)
+
+
+def test_dispose_follows_another_steps_failure(lab):
+    endless = java_class(
+        process("putRow(data.outputRowMeta, new Object[] {++n}); return true;", DISPOSE % ""), "n Integer"
+    )
+    assert "by zero" in lab.failure(endless, java_class(each_row("int zero = 0; zero /= zero;"), name="next"))
+    assert "disposed true" in lab.log
+
+
+@pytest.mark.parametrize("rest", ["", "while (n > 0);"])
+def test_dispose_follows_a_stop_but_cannot_hold_it_up(plain_lab, rest):
+    java = java_class(process('n++; logBasic("running"); while (n > 0); return true;', DISPOSE % rest))
+    flow, running = plain_lab.load(plain_lab.transformation(java)), threading.Event()
+    flow.options.log.append(lambda line: line.message == "running" and running.set())
+    execution = flow.start()
+    assert running.wait(60)
+    execution.stop()
+    assert not execution.wait(60).ok
+    assert "disposed true" in plain_lab.log
 
 
 def test_a_class_with_no_input_makes_rows(lab):

@@ -9,11 +9,9 @@ from pykettle.engine.result import Counters
 from pykettle.errors import KettleError
 from pykettle.files.paths import url_of
 from pykettle.model.settings import setting
-from pykettle.scripting.java import library
 from pykettle.scripting.javascript.host import lease
-from pykettle.scripting.javascript.services import crossing, described
+from pykettle.scripting.javascript.services import crossed, crossing, described
 from pykettle.scripting.javascript.survey import survey
-from pykettle.values import Batch
 
 _GIVEN = {
     "parent_job": "org.pentaho.di.job.Job",
@@ -32,6 +30,9 @@ class Evaluate(Entry):
 
     resets_errors = False
 
+    def reads_log(self) -> bool:
+        return "logtext" in self.script.lower()
+
     def unsupported(self) -> Iterable[str]:
         return survey(self.script).refusals(_GIVEN)
 
@@ -41,6 +42,7 @@ class Evaluate(Entry):
         services = {
             "result_rows": lambda: [crossing(batch) for batch in result.rows],
             "result_files": lambda: [_facts(file) for file in result.files.values()],
+            "result_log": lambda: result.log_text,
         }
         script = described(self.name, self.script, gives_value=True)
         counts = vars(result.lines) | {name: getattr(result, name) for name in _COUNTS}
@@ -55,8 +57,9 @@ class Evaluate(Entry):
         counts = outcome["counts"]
         result.lines = Counters(**{name: counts[name] for name in vars(result.lines)})
         result.exit_status, result.files_retrieved = counts["exit_status"], counts["files_retrieved"]
+        result.log_text = outcome.get("log", result.log_text)
         if outcome["rows"] is not None:
-            result.rows = [Batch.of(library.layout_of(b["fields"]), b["columns"], b["size"]) for b in outcome["rows"]]
+            result.rows = [crossed(rows) for rows in outcome["rows"]]
         if outcome["files"] is not None:
             files = [ResultFile(self.path(facts.pop("url")), **facts) for facts in outcome["files"]]
             result.files = {file.path: file for file in files}

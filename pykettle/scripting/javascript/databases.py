@@ -14,7 +14,7 @@ from pykettle.engine.spool import Spool
 from pykettle.errors import KettleError, Unsupported
 from pykettle.scripting.java.library import describe
 from pykettle.scripting.javascript.services import crossed, crossing
-from pykettle.values import Batch, Field, Layout
+from pykettle.values import Batch
 
 Values = dict[str, Any] | None  # for a statement's marks: rows, and whether Kettle set them rather than JDBC
 _SPOOL_BYTES = 32 * 2**20
@@ -131,9 +131,8 @@ def close_result(component: Component, number: int, result: int) -> None:
 
 def query_fields(component: Component, number: int, sql: str) -> list[dict[str, Any]]:
     database = _open(component)[number]
-    marks = len(around_marks(sql, database.session.opaque)) - 1
-    nulls = Batch.from_rows(Layout(Field(f"{at}") for at in range(marks)), [[None] * marks])
-    return describe(list(database.query(sql, nulls, limit=1))[-1].layout)
+    pieces = around_marks(sql, database.session.opaque)
+    return describe(list(database.query("NULL".join(pieces), limit=1))[-1].layout)
 
 
 def execute(component: Component, number: int, sql: str, values: Values, split: bool) -> dict[str, int]:

@@ -5,19 +5,21 @@ import importlib
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from pykettle.engine.component import Component
 from pykettle.engine.run import Run
-from pykettle.errors import KettleError, Unsupported, explain
+from pykettle.engine.stopping import StopSignal
+from pykettle.errors import KettleError, Stopped, Unsupported, explain
 from pykettle.scripting.javascript import wire
 
 Services = Mapping[str, Callable[..., Any]]
 _MODULES = Path(__file__).parent.parent
 _BUDGETS_FOR_A_SCRIPT = 4  # a script cannot spill, so it may hold more than a step that can
+_GRACE_SECONDS = 1.0
 _IDLE_KEPT = 16
 _BRIEF_SECONDS = 2.0  # after a longer use an isolate may hold much memory, and a new one costs little
 
@@ -30,8 +32,8 @@ class ScriptError(KettleError):
         self.stack = stack
 
 
-class Uncatchable(BaseException):
-    """Raised by a service, from a failure that is not the script's. `Host.call` then raises that failure."""
+class _Uncatchable(BaseException):
+    """From a failure that is not the script's. `Host.call` then raises that failure."""
 
 
 class Host:
@@ -46,7 +48,12 @@ class Host:
         self._outcome: list[Any] = []
         self.usable = True
         conventions = run.conventions
-        self._start = {"locale": conventions.locale, "zone": conventions.zone, "encoding": conventions.encoding}
+        self._start: dict[str, Any] = {
+            "locale": conventions.locale,
+            "zone": conventions.zone,
+            "encoding": conventions.encoding,
+        }
+        self._start["memory"] = self._limit_mb * 2**20
         self._isolate.run(_bootstrap())
 
     def attach(self, component: Component, services: Services) -> None:
@@ -71,8 +78,8 @@ class Host:
             stop.check()
             if self._isolate.out_of_memory:
                 raise KettleError(
-                    f"the script holds more than its limit of {self._limit_mb} MB, "
-                    f"which is {_BUDGETS_FOR_A_SCRIPT} times the option memory_mb"
+                    f"the script needs more than its limit of {self._limit_mb} MB, "
+                    f"which is {_BUDGETS_FOR_A_SCRIPT} times the option memory_mb, or than V8 can hold"
                 ) from None
             raise ScriptError(str(error)) from None
         self.usable = not stop.is_set and not self._isolate.out_of_memory  # else an abort may still be on its way
@@ -81,16 +88,40 @@ class Host:
             raise ScriptError(*thrown)
         return result
 
+    @contextmanager
+    def last_call(self) -> Iterator[bool]:
+        """Lets code clean up though a stop or a failure has cut it short. Tells whether it can.
+
+        Within, the component counts as stopped only a moment after the whole run is.
+        """
+        component, was_stopped = self._component, self._component.stop
+        if self.usable and not was_stopped.is_set:
+            yield True
+        elif self._isolate.out_of_memory:
+            yield False
+        else:
+            self._isolate.recover()
+            self._fatal, component.stop = None, StopSignal()
+            grace = threading.Timer(_GRACE_SECONDS, component.stop.set)
+            try:
+                with suppress(Stopped), component.run.stop.on_stop(grace.start):
+                    yield True
+            finally:
+                grace.cancel()
+                self.usable, component.stop = False, was_stopped
+
     def close(self) -> None:
         self._isolate.close()
 
     def _answer(self, request: bytearray) -> bytes:
+        if self._fatal:
+            return wire.encode([])
         try:
             return wire.encode([self._context.run(self._serve, *wire.decode(request))])
         except BaseException as error:
             if isinstance(error, KettleError | OSError) and not isinstance(error, Unsupported):
                 return wire.encode([None, type(error).__name__, explain(error)])
-            self._fatal = error.__cause__ if isinstance(error, Uncatchable) else error  # not for a script to catch
+            self._fatal = error.__cause__ if isinstance(error, _Uncatchable) else error
             self._isolate.abort()
             return wire.encode([])
 
@@ -101,6 +132,11 @@ class Host:
         if name == "$done":
             self._outcome = list(arguments)
             return None
+        if name == "$post":
+            try:
+                return self._serve(*arguments)
+            except (KettleError, OSError) as error:
+                raise _Uncatchable from error
         if "." in name:
             return _function(name)(self._component, *arguments)
         return self._services[name](*arguments)

@@ -23,14 +23,18 @@ def described(name: str, script: str, gives_value: bool = False) -> dict[str, An
 
 
 def crossing(batch: Batch) -> dict[str, Any]:
-    """A batch as `javaRows` in runtime/cells.js takes it."""
+    """A batch as `RowMeta.rowsIn` in the Java library takes it."""
     batch = batch.converted()
     return {
         "fields": library.describe(batch.layout),
-        "types": [field.type.value for field in batch.layout],
         "columns": batch.frame.get_columns(),
         "size": batch.size,
     }
+
+
+def crossed(rows: dict[str, Any]) -> Batch:
+    """The other way."""
+    return Batch.of(library.layout_of(rows["fields"]), rows["columns"], rows["size"])
 
 
 def classes_in(component: Component, package: str) -> list[str]:

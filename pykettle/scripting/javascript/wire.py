@@ -4,7 +4,6 @@ A message is its blocks, then its JSON in UTF-16, then where the JSON starts. Te
 """
 
 import json
-import struct
 from typing import Any
 
 import polars as pl
@@ -13,7 +12,7 @@ _TAG = "\0"  # the key of an object that stands for something else
 _SEPARATOR = "\uffff"  # between the cells of a column of text: not a character, so next to never in one
 _SAFE = 2**53 - 1
 _BLANKS: dict[object, object] = {pl.String: "", pl.Boolean: False}
-_NUMBERS: dict[str, Any] = {"doubles": ("d", pl.Float64), "longs": ("q", pl.Int64), "flags": ("?", pl.Boolean)}
+_NUMBERS = {"doubles": "<f8", "longs": "<i8", "ints": "<i4", "flags": "?"}
 
 
 def encode(value: Any) -> bytes:
@@ -29,12 +28,12 @@ def encode(value: Any) -> bytes:
     def special(item: Any) -> dict[str, Any]:
         if not isinstance(item, pl.Series):
             return {_TAG: "bytes", "data": block(memoryview(item))}
-        if item.dtype == pl.Binary or item.null_count() == len(item):
-            return {_TAG: "cells", "cells": item.to_list()}
+        if item.null_count() == len(item):
+            return {_TAG: "nulls", "data": len(item)}
         kind, data = _pack(item)
         if data is None:
             return {_TAG: "cells", "cells": item.to_list()}
-        nulls = block(bytes(item.is_null().to_list())) if item.has_nulls() else None
+        nulls = block(item.is_null().to_numpy().tobytes()) if item.has_nulls() else None
         return {_TAG: kind, "data": block(data), "nulls": nulls}
 
     text = json.dumps(value, default=special, allow_nan=False, ensure_ascii=False)
@@ -43,25 +42,30 @@ def encode(value: Any) -> bytes:
 
 def _pack(column: pl.Series) -> tuple[str, bytes | None]:
     """Nulls are sent apart, so any value may stand for them."""
+    if column.dtype == pl.Binary:
+        return "cells", None
     filled: Any = column.fill_null(_BLANKS.get(column.dtype.base_type(), 0)) if column.has_nulls() else column
-    if column.dtype == pl.Boolean:
-        return "flags", bytes(filled.to_list())
     if column.dtype == pl.Int128:
         return "bigints", filled.cast(pl.String).str.join(_SEPARATOR).item().encode("utf-16-le")
     if column.dtype == pl.String:
         joined = filled.str.join(_SEPARATOR).item()
         return "texts", joined.encode("utf-16-le") if joined.count(_SEPARATOR) < len(column) else None
-    if column.dtype.is_float() or -_SAFE <= filled.min() <= filled.max() <= _SAFE:
-        return "doubles", struct.pack(f"{len(column)}d", *filled.cast(pl.Float64).to_list())
-    return "longs", struct.pack(f"{len(column)}q", *filled.to_list())
+    numbers = filled.to_numpy()
+    if column.dtype.is_integer():
+        size = max(-int(numbers.min()), int(numbers.max()))
+        kind = "ints" if size < 2**31 else "doubles" if size <= _SAFE else "longs"
+    else:
+        kind = "flags" if column.dtype == pl.Boolean else "doubles"
+    return kind, numbers.astype(_NUMBERS[kind], copy=False).tobytes()
 
 
 def decode(message: bytearray) -> Any:
     view = memoryview(message)
 
     def numbers(kind: str, span: list[int]) -> pl.Series:
-        code, dtype = _NUMBERS[kind]
-        return pl.Series(view[slice(*span)].cast(code).tolist(), dtype=dtype)
+        import numpy as np
+
+        return pl.Series(np.frombuffer(view[slice(*span)], _NUMBERS[kind]).copy())
 
     def special(item: dict[str, Any]) -> Any:
         match kind := item.get(_TAG):

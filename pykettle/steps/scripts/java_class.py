@@ -1,5 +1,6 @@
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any, Literal, cast
 
 import polars as pl
@@ -75,7 +76,8 @@ class JavaClass(Step):
     def open(self) -> None:
         self._v8 = None
         self._program, self._is_running = self._translated(), False
-        self._pulled: dict[str | None, Batch] = {}  # the last batch of the main input and of each named step
+        # The columns of the last batch of the main input and of each named step. A lazy one is converted once.
+        self._columns: dict[str | None, Callable[[int], pl.Series]] = {}
         services = {name: getattr(self, f"_{name}") for name in ("layout", "pull", "column", "push", "reject")}
         self._v8 = self.cleanup.enter_context(lease(self, services))
         self._call("init", self._program.source, self._facts())
@@ -90,13 +92,15 @@ class JavaClass(Step):
         if outcome["errors"]:
             raise KettleError(f"the class called setErrors({outcome['errors']})")
         if outcome["stopped"]:
-            self.close()  # while it still can
             self.scope.stop.set()
             raise Stopped
 
     def close(self) -> None:
-        if self._v8 and self._v8.usable and not self.stop.is_set:
-            self._call("dispose")
+        was_cut_short = self.stop.is_set or bool(self.errors)
+        if self._v8:
+            with self._v8.last_call() as is_possible:
+                if is_possible:
+                    self._call("dispose", was_cut_short)
 
     def _new_fields(self) -> list[Field]:
         return [Field(each.name, each.type, each.length, each.precision, origin=self.name) for each in self.fields]
@@ -148,18 +152,18 @@ class JavaClass(Step):
             raise KettleError("a class cannot read rows in init")
         if not (batch := self._source(name).next()):
             return None
-        fields = None if name in self._pulled else describe(batch.layout)
-        self._pulled[name] = batch
+        fields = None if name in self._columns else describe(batch.layout)
+        self._columns[name] = cache(batch.column)
         return {"fields": fields, "size": batch.size}
 
-    def _column(self, name: str | None, position: int) -> pl.Series:
-        return self._pulled[name].column(position)
+    def _column(self, name: str | None, position: int, start: int, size: int) -> pl.Series:
+        return self._columns[name](position).slice(start, size)
 
     def _batch(self, rows: dict[str, Any]) -> Batch:
         """A column that the class passed on unread is taken from the batch that it came in."""
         origins = rows["origins"]
         columns = [
-            self._column(None, at).gather(origins) if each is None else each for at, each in enumerate(rows["columns"])
+            self._columns[None](at).gather(origins) if each is None else each for at, each in enumerate(rows["columns"])
         ]
         return Batch.of(layout_of(rows["fields"]), columns, len(origins))
 

@@ -11,7 +11,7 @@ from pykettle.engine.result import Counters
 from pykettle.errors import KettleError, Refusal, Unsupported
 from pykettle.model.settings import Settings, setting
 from pykettle.scripting.java import library
-from pykettle.scripting.javascript.host import Host, Uncatchable, lease
+from pykettle.scripting.javascript.host import Host, lease
 from pykettle.scripting.javascript.rewriting import global_name
 from pykettle.scripting.javascript.services import described
 from pykettle.scripting.javascript.survey import Survey, survey
@@ -19,7 +19,6 @@ from pykettle.steps.scripts.script_services import ScriptServices
 from pykettle.values import Batch, Field, Layout, Problem, Type, retyped
 
 _RUNTIME = "javascript/runtime/step"
-_ROWS_AT_ONCE = 8192  # few enough that their objects die young, and stay in the processor's cache
 _TRANSFORM, _START, _END = 0, 1, 2
 _ABORT, _ERROR = -1, -2  # values of trans_Status
 _GIVEN = {
@@ -85,15 +84,12 @@ class JavaScript(StreamStep):
         if not all(output.name for output in self.outputs):
             raise KettleError("one of the output fields has no name")
         services = ScriptServices(self).by_name()
-        services.update(deliver=self._deliver, describe_script=_loaded)
+        services.update(part=self._part, deliver=self._deliver, fail_rows=self._fail_rows, describe_script=_loaded)
         self._v8 = self.cleanup.enter_context(lease(self, services))
         self._v8.call(_RUNTIME, "start", self._plan())
 
     def consume(self, batch: Batch) -> None:
-        self.counters.read -= batch.size
-        for part in batch.split(_ROWS_AT_ONCE):
-            self.counters.read += part.size
-            self.attempt(self._run, part)  # a lazy field may fail to convert
+        self.attempt(self._run, batch)  # a lazy field may fail to convert
 
     def finish(self) -> None:
         if self._v8:
@@ -162,9 +158,9 @@ class JavaScript(StreamStep):
 
     def _run(self, batch: Batch) -> None:
         assert self._v8
-        columns = [batch.column(at) if at in self._sent else None for at in range(len(batch.layout))]
+        self._columns = [batch.column(at) if at in self._sent else None for at in range(len(batch.layout))]
         self._batch, self._problems = batch, {}
-        status, taken = self._v8.call(_RUNTIME, "run", columns, batch.size)
+        status, taken = self._v8.call(_RUNTIME, "run", batch.size)
         self.reject(batch, self._problems)
         self.counters.read -= batch.size - taken
         if status == _ERROR:
@@ -173,21 +169,26 @@ class JavaScript(StreamStep):
             self.scope.stop.set()
             self.stop.check()
 
-    def _deliver(self, sources: pl.Series, columns: list[pl.Series], fields: Any, problems: list[Any]) -> bool:
-        """Emits whole rows with these fields, or else changes to incoming rows. Tells whether the step has failed."""
+    # What runtime/step.js calls
+
+    def _part(self, start: int, size: int) -> list[pl.Series | None]:
+        return [None if column is None else column.slice(start, size) for column in self._columns]
+
+    def _fail_rows(self, problems: list[Any]) -> bool:
+        """Tells whether the step has failed."""
         self._problems.update((row, Problem(message)) for row, message in problems)
+        return self.first_fatal(self._batch, self._problems) is not None
+
+    def _deliver(self, sources: pl.Series, columns: list[pl.Series], fields: Any) -> None:
+        """Emits whole rows with these fields, or else changes to incoming rows."""
         if fields is not None:
             rows = Batch.of(library.layout_of(fields), columns, len(sources))
         else:
-            kept = self._batch if len(sources) == self._batch.size else self._batch.take(sources)
-            changes = dict(zip(self._changed, columns, strict=True))
-            rows = kept.replaced(self._layout, changes)
+            is_unbroken = sources[-1] - sources[0] + 1 == len(sources)
+            kept = self._batch.slice(sources[0], len(sources)) if is_unbroken else self._batch.take(sources)
+            rows = kept.replaced(self._layout, dict(zip(self._changed, columns, strict=True)))
         fatal = self.first_fatal(self._batch, self._problems)
-        try:
-            self.emit(rows.filter(sources <= fatal[0]) if fatal else rows)
-        except (KettleError, OSError) as error:
-            raise Uncatchable from error
-        return fatal is not None
+        self.emit(rows.filter(sources <= fatal[0]) if fatal else rows)
 
 
 def _loaded(name: str, text: str) -> dict[str, Any]:

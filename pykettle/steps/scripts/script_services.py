@@ -1,5 +1,6 @@
 """What Kettle's JavaScript functions do beyond V8. The rest is in scripting/javascript/runtime/functions/."""
 
+import ipaddress
 import os
 import shutil
 import socket
@@ -120,8 +121,14 @@ class ScriptServices:
 
     def resolve(self, name: str, to_host_name: bool) -> str:
         self._step.run.permit("http", name)
-        lookup = (lambda: socket.gethostbyaddr(name)[0]) if to_host_name else (lambda: socket.gethostbyname(name))
-        with suppress(OSError, UnicodeError):
+
+        def lookup() -> str:
+            """Java asks for a name only if it was given an address."""
+            return (
+                socket.gethostbyaddr(str(ipaddress.ip_address(name)))[0] if to_host_name else socket.gethostbyname(name)
+            )
+
+        with suppress(OSError, ValueError):
             if (found := self._step.interruptibly(lookup)) != name:
                 return found
         return "-"

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.kit import Lab, entry, grid, step
+from tests.scripting.javascript.scripts import script
 
 
 def evaluate(text, name="script"):
@@ -58,3 +59,13 @@ def test_a_loop_counts_in_a_variable(tmp_path):
     hops = [("START", "script"), ("script", "script"), ("script", "say", "failure")]
     lab.run(lab.job(count, saying("parent_job.getVariable('N')"), hops=hops)).check()
     assert said(lab) == ["200"]
+
+
+def test_the_result_has_the_log_of_the_entries_before(tmp_path):
+    lab = Lab(tmp_path)
+    child = lab.transformation(grid("in", "id Integer", [1]), script("throw 'no stock'"), name="child")
+    entries = [saying("'early'", "first"), entry("run", "TRANS", filename=str(child)), saying("'late'", "second")]
+    show = saying("previous_result.getLogText().match(/early|no stock|late|null$/g)")
+    hops = [("START", "first"), ("first", "run"), ("run", "second", "failure"), ("second", "say")]
+    lab.run(lab.job(*entries, show, hops=hops))
+    assert said(lab)[-1] == "late,no stock,null"

@@ -4,15 +4,20 @@
 const J = {};
 const { parts, keys } = host.call("java.library.catalog.index");
 const SIGNATURE = /^(?:(\S+) )?([\w$]+)(?:\((.*)\))?$/;
-const PRIMITIVES = { string: "String", bigint: "Long", number: "Double", boolean: "Boolean" };
 
 const put = (owner, key, value) => Object.defineProperty(owner, key, { value, writable: true, configurable: true });
+
+// V8 keeps an object that has many properties, or has lost some, in a slow table, until it is used as a prototype.
+J.quickened = (owner) => {
+  for (const _ in Object.create(owner)) break;
+  return owner;
+};
 
 // A part loads when one of its classes is first named.
 for (const [key, part] of Object.entries(parts)) {
   const get = () => {
     require(`java/library/classes/${part}`);
-    return Object.getOwnPropertyDescriptor(J, key).value;
+    return Object.getOwnPropertyDescriptor(J.quickened(J), key).value;
   };
   Object.defineProperty(J, key, { configurable: true, get });
 }
@@ -58,7 +63,7 @@ J.define = (header, cls, native) => {
   for (const { prototype } of native ? [...cls.ancestors].reverse() : []) {
     for (const name of Object.getOwnPropertyNames(prototype)) if (name[0] === "$") put(native, name, prototype[name]);
   }
-  return cls;
+  return J.quickened(cls);
 };
 
 // "String|int, int?" stands for four lists of parameters.
@@ -99,8 +104,12 @@ J.isPackage = (name) => Object.keys(keys).some((each) => each.startsWith(`${name
 J.isArray = (value) => Array.isArray(value) || ArrayBuffer.isView(value);
 
 J.classOf = (value) => {
-  if (typeof value !== "object") return J[PRIMITIVES[typeof value]] ?? null;
-  return value?.constructor?.ancestors ? value.constructor : null;
+  if (typeof value === "string") return J.String;
+  if (typeof value === "number") return J.Double;
+  if (typeof value === "bigint") return J.Long;
+  if (typeof value === "boolean") return J.Boolean;
+  const cls = typeof value === "object" ? value?.constructor : null;
+  return cls?.ancestors ? cls : null;
 };
 J.isInstance = (value, cls) => value !== null && (cls === J.Object || (J.classOf(value)?.ancestors.has(cls) ?? false));
 
@@ -113,14 +122,17 @@ J.fail = (key, message = null) => {
   throw new J[key](message);
 };
 
-// Calls a function in services/, such as "text.decode". Its failure is thrown as the exception `thrown`.
-J.ask = (name, values = [], thrown = "RuntimeException") => {
+// Calls a function in Python. Its failure is thrown as the exception `thrown`.
+J.askFor = (name, values, thrown) => {
   try {
-    return host.call(`java.library.services.${name}`, ...values);
+    return host.call(name, ...values);
   } catch (error) {
     throw error instanceof host.HostError ? new J[thrown](error.message) : error;
   }
 };
+
+// One in services/, such as "text.decode".
+J.ask = (name, values = [], thrown = "RuntimeException") => J.askFor(`java.library.services.${name}`, values, thrown);
 
 // A function of one text that remembers its results, but not without bound, as rows may supply the texts.
 J.cached = (compute) => {

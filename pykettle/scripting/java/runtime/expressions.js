@@ -2,15 +2,7 @@
 const { J, fail } = require("java/library/core");
 const { start, uncaught } = require("java/runtime/program");
 
-const CLASSES = {
-  String: "String",
-  Integer: "Long",
-  Number: "Double",
-  Boolean: "Boolean",
-  BigNumber: "BigDecimal",
-  Date: "Date",
-  Timestamp: "Timestamp",
-};
+const { CLASSES } = J.ValueMeta;
 const metaOf = (type, name = null) => J.ValueMeta.of({ name, type });
 
 // Kettle converts no result but an int.
@@ -50,12 +42,12 @@ exports.evaluate = (inputs, outputs, width, size, stopsAtFailure) => {
     cells: new Array(size).fill(null),
   }));
   const calls = formulas.map((formula) => ({ ...formula, given: formula.reads.map(() => null) }));
-  const [row, failures] = [new Array(width), []];
+  const [row, failures] = [new Array(width).fill(null), []];
   for (let at = 0; at < size; at++) {
     let current;
     try {
-      row.fill(null);
-      for (const { slot, cells, fromCell } of readers) if (cells[at] !== null) row[slot] = fromCell(cells[at]);
+      for (const { slot } of writers) row[slot] = null;
+      for (const { slot, cells, fromCell } of readers) row[slot] = cells[at] === null ? null : fromCell(cells[at]);
       for (current of calls) {
         const { reads, given } = current;
         for (let i = 0; i < reads.length; i++) given[i] = row[reads[i]];

@@ -4,14 +4,8 @@ const { J, fail } = require("java/library/core");
 const prepared = new WeakSet();
 const byZero = () => fail("ArithmeticException", "/ by zero");
 
-function newArray(Kind, zero, size, ...more) {
-  if (size < 0) fail("NegativeArraySizeException", `${size}`);
-  if (more.length) return Array.from({ length: size }, () => newArray(Kind, zero, ...more));
-  return Kind === Array ? new Array(size).fill(zero) : new Kind(size);
-}
-
 const helpers = {
-  ...{ J, BigInt, Math, Number, Reflect, String, newArray, present: J.present },
+  ...{ J, BigInt, Math, Number, Reflect, String, newArray: J.newArray, present: J.present },
   ARRAYS: J.ARRAYS,
   divide: (a, b) => (b === 0 ? byZero() : (a / b) | 0),
   remainder: (a, b) => (b === 0 ? byZero() : (a % b) | 0),

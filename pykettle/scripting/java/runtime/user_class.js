@@ -5,19 +5,28 @@ const { start, uncaught } = require("java/runtime/program");
 const SPARE = J.RowDataUtil.$OVER_ALLOCATE_SIZE;
 const { UNREAD } = J.RowMeta;
 
-// The rows of the main input, or of one step.
+// The rows of the main input, or of one step. Python holds a batch, and the columns that the class reads cross in parts.
 class Source {
+  rowMeta = null;
+  isExhausted = false;
+  size = 0; // of the batch
+  start = 0; // of the part
+  end = 0;
+  at = -1;
+  columns = []; // of the part, or null
+  arriving = []; // those that the part before needed too, so that Python has been asked already
+  coming = []; // the same for the next part
+
   constructor(run, stepName) {
-    Object.assign(this, { run, stepName, rowMeta: null, columns: [], size: 0, at: -1, isExhausted: false });
+    this.run = run;
+    this.stepName = stepName;
     this.onDemand = stepName === null && run.settings.reads_on_demand;
   }
 
   layout() { return (this.rowMeta ??= J.RowMeta.of(host.call("layout", this.stepName))); }
 
-  refill() {
-    if (this.isExhausted) return false;
-    this.run.flush();
-    const batch = host.call("pull", this.stepName);
+  pull() {
+    const batch = this.isExhausted ? null : host.call("pull", this.stepName);
     this.isExhausted = batch === null;
     if (this.isExhausted) return false;
     if (batch.fields) {
@@ -25,17 +34,35 @@ class Source {
       this.metas = this.rowMeta.$clone().values;
       this.blank = [...this.metas.map(() => UNREAD), ...new Array(SPARE).fill(null)];
     }
-    [this.columns, this.size, this.at] = [this.metas.map(() => null), batch.size, -1];
+    [this.size, this.end, this.at, this.coming] = [batch.size, 0, -1, []];
     return true;
   }
 
+  refill() {
+    if (this.isExhausted) return false;
+    this.run.flush();
+    if (this.end === this.size && !this.pull()) return false;
+    [this.start, this.end] = [this.end, Math.min(this.end + host.PART_ROWS, this.size)];
+    this.columns = this.metas.map(() => null);
+    this.arriving = this.coming;
+    this.coming = [];
+    return true;
+  }
+
+  fetch(field) {
+    const part = (start) => host.begin("column", this.stepName, field, start, host.PART_ROWS);
+    const cells = (this.arriving[field] ?? part(this.start))();
+    if (this.end < this.size) this.coming[field] = part(this.end);
+    return cells;
+  }
+
   value(field, at = this.at) {
-    const cell = (this.columns[field] ??= host.call("column", this.stepName, field))[at];
+    const cell = (this.columns[field] ??= this.fetch(field))[at - this.start];
     return cell === null ? null : this.metas[field].fromCell(cell);
   }
 
   next() {
-    if (host.state.stopped || (this.at + 1 === this.size && !this.refill())) return null;
+    if (host.state.stopped || (this.at + 1 === this.end && !this.refill())) return null;
     this.at++;
     this.run.read++;
     const row = this.blank.slice();
@@ -88,7 +115,7 @@ class Sink {
     );
     const rows = { fields: metas.map((meta) => meta.field), columns: typed, origins: host.column("Integer", origins) };
     if (this.service === "reject") host.call("reject", rows, notes, this.run.read);
-    else host.call("push", rows, notes.every((note) => note === notes[0]) ? notes[0] : host.column("String", notes));
+    else host.post("push", rows, notes.every((note) => note === notes[0]) ? notes[0] : host.column("String", notes));
   }
 }
 
@@ -201,4 +228,13 @@ exports.process = () =>
     while (step.$processRow(step.$meta, run.data) && !host.state.stopped && !(run.isDone && run.input.isExhausted));
   });
 
-exports.dispose = () => guarded((run, step) => step?.$dispose(step.$meta, run.data));
+exports.dispose = (wasCutShort) => {
+  const run = host.state.userClass;
+  if (!run) return { failure: null };
+  if (wasCutShort) {
+    host.state.stopped = true;
+    run.sinks.clear();
+    run.rejected = null;
+  }
+  return guarded((_, step) => step?.$dispose(step.$meta, run.data));
+};

@@ -7,6 +7,7 @@ const {
   PRIMITIVES,
   scriptArrays,
   isWrapped,
+  textOf,
   wrap,
   showing,
   refresh,
@@ -132,7 +133,7 @@ function toInstance(value, type) {
 // A function from a script's value to Java's, for a parameter of this type.
 const converting = J.cached((type) => {
   if (type === "Object") return toObject;
-  if (type === "String") return (value) => (typeof value === "string" || value === null ? value : String(value));
+  if (type === "String") return (value) => (value === null ? null : textOf(value));
   if (type === "int")
     return (value) => (typeof value === "number" && (value | 0) === value ? value | 0 : toNumber(value, type));
   if (type in RANKS) return (value) => toNumber(value, type);
@@ -182,40 +183,36 @@ function choose(cls, name, overloads, kinds) {
     if (total < least) [best, least] = [way, total];
   }
   if (!best) fail(`Can't find method ${called}.`);
-  const { member, types, gathered } = best;
-  const passesArray = kinds.some((kind) => kind.endsWith?.("[]"));
-  const show = name === "new" ? wrap : showing(member.returns);
-  return {
-    kinds,
-    key: member.key,
-    isStatic: member.static,
-    converters: types.map(converting),
-    gathered,
-    passesArray,
-    show,
-  };
+  return { kinds, call: caller(cls, name, best, kinds) };
+}
+
+// Each way to call has code of its own, which V8 can then specialise.
+function caller(cls, name, { member, types, gathered }, kinds) {
+  const given = types.map((_, at) => `convert${at}(values[${at}])`);
+  if (gathered >= 0) given.push(`[${given.splice(gathered)}]`);
+  const method = name === "new" ? (cls.$new ? "cls.$new" : "new cls") : `${member.static ? "cls" : "self[JAVA]"}.${member.key}`;
+  const refreshed = kinds.map((kind, at) => (kind.endsWith?.("[]") ? `refresh(values[${at}]);` : "")).join("");
+  return host.compile(
+    `(cls, JAVA, show, refresh, ${types.map((_, at) => `convert${at}`)}) => (self, values) => {
+      const result = ${method}(${given}); ${refreshed} return show(result); }`,
+    cls.javaName,
+  )(cls, JAVA, name === "new" ? wrap : showing(member.returns), refreshChanged, ...types.map(converting));
+}
+
+const refreshChanged = (array) => array[ELEMENT] && refresh(array); // Java may have changed it
+
+function fits({ kinds }, values) {
+  for (let at = 0; at < values.length; at++) if (kinds[at] !== kindOf(values[at])) return false;
+  return kinds.length === values.length;
 }
 
 // The function that a script calls for these overloads, or for the constructors if the name is "new".
 function invoker(cls, name, overloads) {
   const chosen = [];
-  const wayFor = (values) => {
-    next: for (const way of chosen) {
-      if (way.kinds.length !== values.length) continue;
-      for (let at = 0; at < values.length; at++) if (way.kinds[at] !== kindOf(values[at])) continue next;
-      return way;
-    }
-    chosen.push(choose(cls, name, overloads, values.map(kindOf)));
-    return chosen.at(-1);
-  };
   return function (...values) {
-    const { key, isStatic, converters, gathered, passesArray, show } = wayFor(values);
-    const given = new Array(values.length);
-    for (let at = 0; at < values.length; at++) given[at] = converters[at](values[at]);
-    if (gathered >= 0) given.push(given.splice(gathered));
-    const result = name === "new" ? J.create(cls, ...given) : (isStatic ? cls : this[JAVA])[key](...given);
-    if (passesArray) for (const value of values) if (value?.[ELEMENT]) refresh(value); // Java may have changed it
-    return show(result);
+    let at = 0;
+    while (at < chosen.length && !fits(chosen[at], values)) at++;
+    return (chosen[at] ??= choose(cls, name, overloads, values.map(kindOf))).call(this, values);
   };
 }
 

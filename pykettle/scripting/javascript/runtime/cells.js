@@ -1,7 +1,7 @@
 // From the cells of a column to what a script sees, and from a script's values back to cells.
 const { J } = require("java/library/core");
 const { fail } = require("javascript/runtime/errors");
-const { JAVA, JavaLong, isWrapped, wrap } = require("javascript/runtime/wrapping");
+const { JAVA, JavaLong, isWrapped, textOf, wrap } = require("javascript/runtime/wrapping");
 const { toJava } = require("javascript/runtime/calling");
 
 const orNull = (convert) => (value) => (value === null ? null : convert(value));
@@ -43,7 +43,7 @@ const trimmed = (value) => J.Const.$trim(String(value));
 
 // A variable's value, neither null nor undefined, as a cell of an output field.
 const OUTPUTS = {
-  String: (value) => (typeof value === "string" ? value : String(value)),
+  String: textOf,
   Number(value) {
     if (isNumber(value)) return Number(value);
     if (!isWrapped(value)) return refuse(value, "Number; convert it with Number() or str2num()");
@@ -104,10 +104,4 @@ function rowCell(type, name) {
   );
 }
 
-// Rows of Java's values from a batch that Python sent as {types, columns, size}.
-function javaRows({ types, columns, size }) {
-  const converters = types.map(javaValue);
-  return Array.from({ length: size }, (_, row) => converters.map((convert, at) => convert(columns[at][row])));
-}
-
-Object.assign(exports, { javaValue, wrappedValue, fieldValue, outputCell, isCell, rowCell, javaRows });
+Object.assign(exports, { javaValue, wrappedValue, fieldValue, outputCell, isCell, rowCell });

@@ -10,7 +10,8 @@ Error.stackTraceLimit = 40;
 const INTRINSICS =
   `Array, ArrayBuffer, BigInt, Boolean, DataView, Date, Error, Function, JSON, Map, Math, Number, Object,
   Proxy, RangeError, Reflect, RegExp, Set, String, Symbol, SyntaxError, TypeError, WeakMap, WeakSet, isFinite, isNaN,
-  parseFloat, parseInt, escape, unescape, decodeURIComponent, encodeURIComponent`.replace(/\s+/g, " ");
+  parseFloat, parseInt, escape, unescape, Int8Array, Uint8Array,
+  Int16Array, Uint16Array, Int32Array, Float32Array, Float64Array, decodeURIComponent, encodeURIComponent`.replace(/\s+/g, " ");
 const intrinsics = evaluate(`({ ${INTRINSICS} })`);
 
 // A KettleError or an OSError in Python.
@@ -21,11 +22,25 @@ class HostError extends Error {
   }
 }
 
-function call(...request) {
-  const reply = wire.ask(request);
+function valueIn(reply) {
   while (!reply.length); // Python is ending this evaluation
   if (reply.length > 1) throw new HostError(reply[1], reply[2]);
   return reply[0];
+}
+
+const call = (...request) => valueIn(wire.ask(request));
+
+// A call that Python serves on the step's own thread, while V8 goes on. Gives a function that waits for its value.
+function begin(...request) {
+  const reply = wire.begin(request);
+  return () => valueIn(reply());
+}
+
+// The same for a call that gives nothing, and whose failure fails the step. At most one is under way.
+let posted;
+function post(...request) {
+  posted?.();
+  posted = begin("$post", ...request);
 }
 
 const modules = new Map();
@@ -54,6 +69,9 @@ let clock,
 const host = {
   HostError,
   call,
+  begin,
+  post,
+  PART_ROWS: 8192, // of a batch, at a time: few enough that their objects die young
   conventions: null,
   state: {},
   column: (type, cells) => new wire.Column(type, cells),
@@ -97,18 +115,24 @@ function nextBits() {
 }
 
 function serve() {
+  wire.forget();
+  posted = null;
   const [module, name, args, conventions] = call("$task");
   if (conventions) {
     while (cleanups.length) cleanups.pop()();
     clock = seed = undefined;
     host.state = {};
     host.conventions = conventions;
+    wire.largest = conventions.memory / 2; // since it is copied on its way
   }
+  let outcome;
   try {
-    call("$done", require(module)[name](...args), null);
+    outcome = [require(module)[name](...args), null];
   } catch (error) {
-    call("$done", null, [error instanceof HostError ? error.message : String(error), String(error?.stack ?? "")]);
+    outcome = [null, [error instanceof HostError ? error.message : String(error), String(error?.stack ?? "")]];
   }
+  wire.settle();
+  call("$done", ...outcome);
 }
 
 Object.defineProperty(globalThis, "$serve", { value: serve });

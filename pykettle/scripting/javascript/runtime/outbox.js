@@ -55,6 +55,7 @@ exports.Outbox = class {
     if (!sources.length && !problems.length) return;
     const columns = this.columns.map((cells, at) => ((cells.length = sources.length), host.column(types[at], cells)));
     this.empty();
-    this.closed ||= host.call("deliver", host.column("Integer", sources), columns, this.meta && this.fields, problems);
+    if (problems.length) this.closed ||= host.call("fail_rows", problems);
+    if (sources.length) host.post("deliver", host.column("Integer", sources), columns, this.meta && this.fields);
   }
 };

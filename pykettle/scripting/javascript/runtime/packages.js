@@ -12,38 +12,38 @@ function named(name) {
   return found.get(name);
 }
 
-function standIn(name, label, call, member) {
-  const members = new Map([
-    [NAME, name],
-    [Symbol.toPrimitive, () => label],
-    ["toString", () => label],
-  ]);
-  return new Proxy(function () {}.bind(), {
-    apply: (_, self, values) => call(...values),
-    construct: (_, values) => call(...values),
-    get: (_, key) => member(key, members),
+// A function that learns each member, from `describe`, when a script first asks for it.
+function standIn(name, label, call, describe) {
+  const self = function (...values) {
+    return call(...values);
+  }.bind();
+  delete self.name;
+  delete self.length;
+  const lookup = new Proxy(Object.create(null), {
+    get: (_, key) => (typeof key === "symbol" ? undefined : Object.defineProperty(self, key, describe(key))[key]),
+    set: () => true,
   });
+  Object.defineProperties(self, { [NAME]: { value: name }, [Symbol.toPrimitive]: { value: () => label } });
+  return Object.setPrototypeOf(self, lookup);
 }
 
 function javaPackage(name) {
+  const label = `[JavaPackage ${name}]`;
   const refuse = () => host.refuse(`the Java class ${name.replace(/(\.[A-Z]\w*)\.[a-z]\w*$/, "$1")}`);
-  return standIn(name, `[JavaPackage ${name}]`, refuse, (key, members) => {
-    if (!members.has(key) && typeof key === "string") members.set(key, named(name ? `${name}.${key}` : key));
-    return members.get(key);
-  });
+  return standIn(name, label, refuse, (key) => ({
+    value: key === "toString" ? () => label : named(name ? `${name}.${key}` : key),
+  }));
 }
 
 function javaClass(name, cls) {
-  const statics = Object.create(null);
-  statics[Symbol.hasInstance] = (value) => isWrapped(value) && J.isInstance(value[JAVA], cls);
-  return standIn(name, `[JavaClass ${name}]`, invoker(cls, "new", J.members(cls, "new")), (key, members) => {
-    if (key in statics) return statics[key];
-    if (typeof key === "symbol") return members.get(key);
-    const member = memberOf(cls, key, true);
-    if (member) return Object.defineProperty(statics, key, member)[key];
-    if (members.has(key)) return members.get(key);
-    return J.find(`${name}.${key}`) ? named(`${name}.${key}`) : host.refuse(`the Java member ${name}.${key}`);
+  const label = `[JavaClass ${name}]`;
+  const nested = (inner) => (J.find(inner) ? named(inner) : host.refuse(`the Java member ${inner}`));
+  const self = standIn(name, label, invoker(cls, "new", J.members(cls, "new")), (key) => {
+    const { get, value } = memberOf(cls, key, true) ?? { value: key === "toString" ? () => label : nested(`${name}.${key}`) };
+    return get ? { get } : { value }; // never changed, as the next script finds them too
   });
+  const isInstance = (value) => isWrapped(value) && J.isInstance(value[JAVA], cls);
+  return Object.defineProperty(self, Symbol.hasInstance, { value: isInstance });
 }
 
 // Makes the classes properties of `scope`. Each is loaded only if the script uses it.

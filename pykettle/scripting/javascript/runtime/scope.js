@@ -1,4 +1,5 @@
 // The global scope that scripts run in: Rhino's standard objects, and nothing that an earlier script left.
+const { J } = require("java/library/core");
 const { InternalError, JavaException } = require("javascript/runtime/errors");
 const { defineProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
 
@@ -51,6 +52,13 @@ function installStandardObjects() {
       hidden(cls, { [name]: (self, ...values) => cls.prototype[name].apply(self, values) });
     }
   }
+  for (const name of Object.getOwnPropertyNames(globalThis).filter((each) => /^(Int|Uint|Float).+Array$|^ArrayBuffer$/.test(each))) {
+    const construct = (Kind, given) => {
+      if (typeof given[0] === "number") J.requireRoom(given[0] * (Kind.BYTES_PER_ELEMENT ?? 1));
+      return new Kind(...given);
+    };
+    hidden(globalThis, { [name]: new Proxy(globalThis[name], { construct }) });
+  }
   delete globalThis.console;
   hidden(Math, { random: host.random });
   hidden(globalThis, {
@@ -92,12 +100,9 @@ function snapshot() {
   };
 }
 
-// V8 keeps an object with as many properties as J in a slow table, unless it is used as a prototype.
-const heir = Object.create(require("java/library/core").J);
-for (let turn = 0; turn < 30; turn++) void heir.Object;
-
 installStandardObjects();
 const restore = snapshot();
+[J, Math, JSON, Object, Array, String].forEach(J.quickened);
 
 exports.hidden = hidden;
 exports.open = () => host.onRelease(restore);

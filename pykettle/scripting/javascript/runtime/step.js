@@ -18,8 +18,8 @@ const STATUSES = {
   ERROR_TRANSFORMATION: -2,
   CONTINUE_TRANSFORMATION: 0,
 };
-const ENDINGS = [STATUSES.ABORT_TRANSFORMATION, STATUSES.ERROR_TRANSFORMATION];
-const SPARE_CELLS = 10; // Kettle's rows are longer than their fields
+const { ABORT_TRANSFORMATION: ABORT, ERROR_TRANSFORMATION: ERROR } = STATUSES;
+const SPARE_CELLS = J.RowDataUtil.$OVER_ALLOCATE_SIZE; // Kettle's rows are longer than their fields
 const LONGEST_HOLD = 250; // milliseconds that a slow script's rows wait for more
 
 // These write out a statement for each variable or cell, as V8 is quick only where a line always does the same thing.
@@ -59,7 +59,7 @@ class Runner {
   // `plan` is what `_plan` in Python gives.
   constructor(plan) {
     const { types, visible, outputs, compatible } = plan;
-    Object.assign(this, plan, { at: 0, read: 0 });
+    Object.assign(this, plan, { at: 0, read: 0, status: 0, script: null, hasStatus: null, oldRow: null, shownRow: null });
     this.outbox = new Outbox(
       [...outputs.map(({ type }) => type), ...(compatible ? visible.map(({ at }) => plan.outputFields[at].type) : [])],
       plan.batchRows,
@@ -71,19 +71,20 @@ class Runner {
     this.makeRow = rowMaker(this.usesRow && !compatible ? types.map(wrappedValue) : this.toJava);
     this.outputToJava = outputs.map(({ type }) => javaValue(type));
     this.values = []; // in compatibility mode, each visible field's Value
+    this.toValue = compatible && this.step.inputMeta.values.map((meta, at) => {
+      const [ofField, toJava] = [J.Value.ofField(meta), this.toJava[at]];
+      return (cell) => ofField(toJava(cell));
+    });
     const shown = ({ at }, n) =>
-      compatible ? (cell) => wrap((this.values[n] = this.valueOf(at, cell))) : fieldValue(types[at]);
+      compatible ? (cell) => wrap((this.values[n] = this.toValue[at](cell))) : fieldValue(types[at]);
     this.bindFields = binder(visible, visible.map(shown));
     this.collect = collector(outputs);
-  }
-
-  valueOf(at, cell) {
-    return J.Value.ofField(this.step.inputMeta.values[at], this.toJava[at](cell));
+    J.quickened(this);
   }
 
   bind(columns, at) {
     if (this.usesRow && this.compatible) {
-      this.oldRow = J.Row.of(columns.map((cells, n) => this.valueOf(n, cells[at])));
+      this.oldRow = J.Row.of(columns.map((cells, n) => this.toValue[n](cells[at])));
       globalThis.row = wrap(this.oldRow);
     } else if (this.usesRow) globalThis.row = this.shownRow = asJavaArray(this.makeRow(columns, at), [], "Object");
     this.bindFields(columns, at);
@@ -115,11 +116,11 @@ class Runner {
     this.hasStatus ??= "trans_Status" in globalThis;
     const status = this.hasStatus ? J.toInt(Number(globalThis.trans_Status)) : 0;
     if (status === 0 && this.wholeRows) this.putWholeRow(columns, at);
-    else if (status === 0) this.putChanges(at);
+    else if (status === 0) this.putChanges();
     return status;
   }
 
-  putChanges(at) {
+  putChanges() {
     const { outbox, values, outputs, visible } = this;
     outbox.holdChanges();
     const size = outbox.sources.length;
@@ -128,7 +129,7 @@ class Runner {
       const field = visible[n].at;
       outbox.columns[outputs.length + n][size] = this.fromJava[field](values[n].as(this.types[field]));
     }
-    outbox.added(at);
+    outbox.added(this.at);
   }
 
   putWholeRow(columns, at) {
@@ -139,30 +140,45 @@ class Runner {
     outputs.forEach((output, n) => (row[output.at] = this.outputToJava[n](cells[n][0])));
     this.values.forEach((value, n) => (row[this.visible[n].at] = value.as(types[this.visible[n].at])));
     for (const [field, value] of this.oldRow?.used ?? []) row[field] = value.as(types[field]);
-    this.outbox.put(this.step.outputMeta, row, at);
+    this.outbox.put(this.step.outputMeta, row, this.at);
   }
 
   // Gives the status that ends the transformation, if any, and the number of rows that it has taken.
-  runBatch(columns, size) {
-    const { outbox } = this;
-    let [status, due] = [0, Date.now() + LONGEST_HOLD];
-    let at = 0;
-    for (; at < size && !outbox.closed && !ENDINGS.includes(status); at++) {
-      this.at = at;
+  // Python encodes the next part of the batch, and decodes the last one's results, while this one runs.
+  runBatch(size) {
+    const fetch = (start) => start < size && host.begin("part", start, host.PART_ROWS);
+    let next = fetch(0);
+    this.at = -1;
+    this.status = 0;
+    for (let start = 0; next && this.goesOn(); start += host.PART_ROWS) {
+      const columns = next();
+      next = fetch(start + host.PART_ROWS);
+      this.runPart(columns, Math.min(size - start, host.PART_ROWS));
+      this.outbox.send();
+    }
+    return [this.status, this.at + 1];
+  }
+
+  goesOn() {
+    return !this.outbox.closed && this.status !== ABORT && this.status !== ERROR;
+  }
+
+  runPart(columns, size) {
+    let due = Date.now() + LONGEST_HOLD;
+    for (let at = 0; at < size && this.goesOn(); at++) {
+      this.at++;
       this.read++;
       if (!this.script) this.prepare(columns);
       try {
-        status = this.runRow(columns, at);
+        this.status = this.runRow(columns, at);
       } catch (error) {
-        outbox.failed(at, describe(error));
+        this.outbox.failed(this.at, describe(error));
       }
       if ((at < 64 || at % 64 === 0) && Date.now() > due) {
-        outbox.send();
+        this.outbox.send();
         due = Date.now() + LONGEST_HOLD;
       }
     }
-    outbox.send();
-    return [status, at];
   }
 }
 
@@ -171,7 +187,7 @@ exports.start = (plan) => {
   host.state.runner = new Runner(plan);
 };
 
-exports.run = (columns, size) => host.state.runner.runBatch(columns, size);
+exports.run = (size) => host.state.runner.runBatch(size);
 
 // Gives the end script's failure, if any, and what the scripts have added to the step's counters.
 exports.finish = (script) => {

@@ -5,11 +5,13 @@ const { knock, window } = globalThis;
 delete globalThis.knock;
 delete globalThis.window;
 const { parse, stringify } = JSON;
+const { charCodeAt } = String.prototype; // strings have too many inner forms for V8 to look it up quickly
 const TAG = "\0";
 const SEPARATOR = 0xffff;
 const SAFE = BigInt(Number.MAX_SAFE_INTEGER);
-const header = new Int32Array(window, 0, 2);
-const pane = new Uint8Array(window, 8);
+const [ASK, BEGIN, COLLECT] = [0, 1, 2];
+const header = new Int32Array(window, 0, 3);
+const pane = new Uint8Array(window, 16);
 
 // An array of cells that is to reach Python as a column of one of Kettle's types.
 class Column {
@@ -33,7 +35,9 @@ function reserve(more) {
   }
 }
 
-function exchange() {
+function exchange(way, message) {
+  write(message);
+  header[2] = way;
   for (let at = 0; at < end; at += pane.length) {
     const part = bytes.subarray(at, Math.min(at + pane.length, end));
     pane.set(part);
@@ -57,6 +61,7 @@ function exchange() {
 // Room for `count` numbers, and its span.
 function block(Type, count) {
   const size = count * Type.BYTES_PER_ELEMENT;
+  if (end + size > exports.largest) throw new RangeError("the values are too large for the script's limit of memory");
   reserve(size + 8);
   const start = (end + 7) & ~7;
   end = start + size;
@@ -82,6 +87,16 @@ function flags(cells, wanted) {
   return span;
 }
 
+// Most whole numbers fit 32 bits, and then need no bigint. Null if one does not.
+function ints(cells) {
+  const [array, span] = block(Int32Array, cells.length);
+  for (let row = 0; row < array.length; row++) {
+    const cell = Number(cells[row] ?? 0);
+    if ((array[row] = cell | 0) !== cell) return ((end = span[0]), null);
+  }
+  return span;
+}
+
 function hasBigint(cells) {
   for (let row = 0; row < cells.length; row++) if (typeof cells[row] === "bigint") return true;
   return false;
@@ -92,7 +107,7 @@ function texts(cells) {
   const joined = cells.join(String.fromCharCode(SEPARATOR));
   const [array, span] = block(Uint16Array, joined.length);
   let separators = 0;
-  for (let at = 0; at < array.length; at++) if ((array[at] = joined.charCodeAt(at)) === SEPARATOR) separators++;
+  for (let at = 0; at < array.length; at++) if ((array[at] = charCodeAt.call(joined, at)) === SEPARATOR) separators++;
   return separators < cells.length ? span : null;
 }
 
@@ -112,6 +127,7 @@ function pack({ type, cells }) {
   else if (dtype === "String") [kind, data] = ["texts", texts(cells)];
   else if (dtype === "Int128") [kind, data] = ["bigints", texts(cells.map((cell) => `${cell ?? 0}`))];
   else if (dtype === "Boolean") [kind, data] = ["flags", flags(cells, true)];
+  else if (dtype === "Int64" && (data = ints(cells))) kind = "ints";
   else [kind, data] = dtype === "Int64" && hasBigint(cells) ? ["longs", longs(cells)] : ["doubles", doubles(cells)];
   if (!data) return { [TAG]: "cells", dtype, cells };
   const nulls = cells.includes(null) || cells.includes(undefined) ? flags(cells, null) : null;
@@ -133,7 +149,7 @@ function write(message) {
   end = 0;
   const json = stringify(message, replace);
   const [array, [start]] = block(Uint16Array, json.length + 2);
-  for (let i = 0; i < json.length; i++) array[i] = json.charCodeAt(i);
+  for (let i = 0; i < json.length; i++) array[i] = charCodeAt.call(json, i);
   array[json.length] = start;
   array[json.length + 1] = start >>> 16;
 }
@@ -157,8 +173,17 @@ function readDoubles(span) {
   return cells;
 }
 
+function readInts(span) {
+  const array = view(Int32Array, span);
+  const cells = new Array(array.length);
+  for (let row = 0; row < array.length; row++) cells[row] = array[row];
+  return cells;
+}
+
 const READERS = {
   doubles: readDoubles,
+  ints: readInts,
+  nulls: (size) => new Array(size).fill(null),
   longs: (span) =>
     Array.from(view(BigInt64Array, span), (cell) => (-SAFE <= cell && cell <= SAFE ? Number(cell) : cell)),
   flags: (span) => Array.from(view(Uint8Array, span), Boolean),
@@ -184,11 +209,36 @@ function unpack(value) {
   return cells;
 }
 
-exports.Column = Column;
-
-exports.ask = (message) => {
-  write(message);
-  exchange();
+function read() {
   const json = text(units[end / 2 - 2] + units[end / 2 - 1] * 65536, end - 4);
   return json.includes('"\\u0000"') ? unpack(parse(json)) : parse(json);
+}
+
+const begun = []; // for each message whose reply is still in Python, where to put it
+
+function collect() {
+  exchange(COLLECT, null);
+  begun.shift().reply = read();
+}
+
+exports.Column = Column;
+exports.largest = Infinity; // bytes in a message
+exports.ask = (message) => (exchange(ASK, message), read());
+
+// Python answers while V8 goes on. Gives a function that waits for the reply.
+exports.begin = (message) => {
+  const slot = { reply: null };
+  exchange(BEGIN, message);
+  begun.push(slot);
+  return () => {
+    while (!slot.reply) collect();
+    return slot.reply;
+  };
+};
+
+// After an abort, those replies never come.
+exports.forget = () => (begun.length = 0);
+
+exports.settle = () => {
+  while (begun.length) collect();
 };

@@ -10,6 +10,10 @@ const wrappers = new Map();
 
 const isWrapped = (value) => typeof value === "object" && value !== null && value[JAVA] !== undefined;
 
+// `String(value)`, which V8 is slow to work out for a field.
+const textOf = (value) =>
+  typeof value === "string" ? value : value?.constructor === String ? value.valueOf() : String(value);
+
 // The commonest wrappers have code of their own, which V8 can then specialise.
 class JavaString {
   constructor(text) {
@@ -92,8 +96,9 @@ function asJavaArray(shown, array, element) {
 
 function refresh(shown) {
   const array = shown[JAVA];
-  const show = shown[ELEMENT] === "Object" || shown[ELEMENT] === "String" ? wrap : showing(shown[ELEMENT]);
-  for (let at = 0; at < array.length; at++) shown[at] = show(array[at]);
+  const element = shown[ELEMENT];
+  if (element === "Object" || element === "String") for (let at = 0; at < array.length; at++) shown[at] = wrap(array[at]);
+  else for (let at = 0, show = showing(element); at < array.length; at++) shown[at] = show(array[at]);
   return shown;
 }
 
@@ -108,9 +113,10 @@ function memberOf(cls, name, isStatic) {
   if (methods.length) return { value: invoker(cls, name, methods), writable: true };
   if (members.length) {
     const [field] = members;
+    const show = showing(field.returns);
     return {
       get() {
-        return showing(field.returns)(target(field, this)[field.key]);
+        return show(target(field, this)[field.key]);
       },
       set(value) {
         target(field, this)[field.key] = toJava(value, field.returns);
@@ -220,6 +226,7 @@ Object.assign(exports, {
   BareDate,
   scriptArrays,
   isWrapped,
+  textOf,
   wrap,
   showing,
   asJavaArray,

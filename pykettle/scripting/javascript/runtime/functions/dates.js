@@ -19,9 +19,7 @@ const UNITS = { y: YEAR, m: MONTH, d: DAY, w: WEEK, hh: HOUR, mi: MINUTE, ss: SE
 const MILLIS = { w: 604800000, d: 86400000, hh: 3600000, mi: 60000, ss: 1000 };
 
 function calendarAt(value) {
-  const calendar = J.Calendar.$getInstance();
-  calendar.$setTime(javaDate(value));
-  return calendar;
+  return new J.Calendar(null, null, javaDate(value).time);
 }
 
 const field = (number) => present((date) => calendarAt(date).$get(number), NaN);
@@ -47,7 +45,8 @@ function format(mask, language, zone) {
 
 function dateAdd(date, unit, amount) {
   const calendar = calendarAt(date);
-  [unit, amount] = [`${unit}`.toLowerCase(), J.toInt(Number(amount))];
+  unit = `${unit}`.toLowerCase();
+  amount = J.toInt(Number(amount));
   if (Object.hasOwn(UNITS, unit)) calendar.$add(UNITS[unit], amount);
   while (unit === "wd" && amount > 0) {
     calendar.$add(DAY, 1);
@@ -64,9 +63,13 @@ function dateDiff(from, to, unit) {
     return unit === "y" ? years : years * 12 + end.$get(MONTH) - start.$get(MONTH);
   }
   host.state.byWallClock ??= (J.System.$getProperty("KETTLE_DATEDIFF_DST_AWARE") || "Y") === "Y";
-  let [start, end] = [javaDate(from).time, javaDate(to).time];
+  let start = javaDate(from).time;
+  let end = javaDate(to).time;
   const direction = end < start ? 1 : -1;
-  if (host.state.byWallClock) [start, end] = [wallTime(start), wallTime(end)];
+  if (host.state.byWallClock) {
+    start = wallTime(start);
+    end = wallTime(end);
+  }
   if (unit !== "wd") return Math.trunc((end - start) / (MILLIS[unit] ?? MILLIS.d)) + 0;
   let days = 0;
   for (const calendar = calendarAt(to); (start - end) * direction > 0; end = wallTime(calendar.$getTime().time)) {

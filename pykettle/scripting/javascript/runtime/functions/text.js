@@ -1,11 +1,9 @@
 // Kettle's functions on text, and its tests of a value.
 const { J } = require("java/library/core");
 const { fail } = require("javascript/runtime/errors");
-const { wrap } = require("javascript/runtime/wrapping");
+const { wrap, textOf } = require("javascript/runtime/wrapping");
 const { counted, present, presentText, isDate } = require("javascript/runtime/functions/arguments");
 
-const textOf = (value) =>
-  typeof value === "string" ? value : value?.constructor === String ? value.valueOf() : `${value}`;
 const rounded = (value) => Math.round(value) | 0;
 const viaConst = (method) => (text) => J.Const[method](textOf(text));
 const isSpace = (unit) => unit === 32 || (unit >= 9 && unit <= 13);

@@ -2,7 +2,6 @@
 const { J } = require("java/library/core");
 const { fail } = require("javascript/runtime/errors");
 const { wrap } = require("javascript/runtime/wrapping");
-const { javaRows } = require("javascript/runtime/cells");
 const { counted, present } = require("javascript/runtime/functions/arguments");
 
 const valid = (value) => (value == null ? fail(`An argument of the function is ${value}.`) : `${value}`);
@@ -36,7 +35,7 @@ Object.assign(
       const time = fact("modified", null)(path);
       return time === null ? null : J.create(J.SimpleDateFormat, `${mask ?? "yyyy-MM-dd"}`).$format(new J.Date(time));
     },
-    fireToDB: (connection, sql) => wrap(javaRows(host.call("query", `${connection}`, `${sql}`)), "Object[]"),
+    fireToDB: (connection, sql) => wrap(J.RowMeta.rowsIn(host.call("query", `${connection}`, `${sql}`)), "Object[]"),
     resolveIP: (name, kind) => host.call("resolve", `${name}`, `${kind}` === "IP"),
   }),
   counted([1, 2], {

@@ -3,7 +3,6 @@ const { J, define, fail } = require("java/library/core");
 
 const SPARE = 10; // Kettle's rows have room for this many more values, and scripts count on it
 const UNREAD = Symbol("unread");
-const TYPE_OF = { String: 2, Long: 5, Double: 1, Boolean: 4, BigDecimal: 6, Timestamp: 9, Date: 3 };
 
 function resized(row, size) {
   const copy = new Array(size + SPARE);
@@ -26,6 +25,12 @@ define("org.pentaho.di.core.row.RowMeta = org.pentaho.di.core.row.RowMetaInterfa
   // From and to JSON, which library.describe and library.layout_of match in Python.
   static of(fields) { return Object.assign(new J.RowMeta(), { values: fields.map(J.ValueMeta.of) }); }
   describe() { return this.values.map((value) => value.field); }
+  // Rows of Java's values from a batch that Python sent.
+  static rowsIn({ fields, columns, size }) {
+    const metas = fields.map(J.ValueMeta.of);
+    const cell = (meta, value) => (value === null ? null : meta.fromCell(value));
+    return Array.from({ length: size }, (_, row) => metas.map((meta, at) => cell(meta, columns[at][row])));
+  }
   // A name that is taken becomes name_1, name_2 and so on.
   unique(value) {
     let name = value.field.name;
@@ -41,7 +46,11 @@ define("org.pentaho.di.core.row.RowMeta = org.pentaho.di.core.row.RowMetaInterfa
   }
   "int size()"() { return this.values.length; }
   "boolean isEmpty()"() { return this.values.length === 0; }
-  "int indexOfValue(String)"(name) { return this.values.findIndex(({ field }) => field.name?.$equalsIgnoreCase(name)); }
+  "int indexOfValue(String)"(name) {
+    const { values } = this;
+    for (let at = 0; at < values.length; at++) if (values[at].field.name?.$equalsIgnoreCase(name)) return at;
+    return -1;
+  }
   "ValueMeta getValueMeta(int)"(at) { return this.values[at] ?? null; }
   "ValueMeta searchValueMeta(String)"(name) { return this.$getValueMeta(this.$indexOfValue(name)); }
   "List getValueMetaList()"() { return J.ArrayList.over([...this.values]); }
@@ -114,8 +123,8 @@ define("org.pentaho.di.core.row.RowDataUtil", class {
 
 define("org.pentaho.di.core.row.ValueMetaAndData; new(); new(ValueMeta|String, Object)", class {
   constructor(meta = null, data = null) {
-    const type = () => TYPE_OF[Object.keys(TYPE_OF).find((key) => J.isInstance(data, J[key]))] ?? 8;
-    [this.meta, this.data] = [typeof meta === "string" ? new J.ValueMeta(meta, type()) : meta, data];
+    this.meta = typeof meta === "string" ? J.ValueMeta.of({ name: meta, type: J.ValueMeta.typeOf(data) ?? "Binary" }) : meta;
+    this.data = data;
   }
   "ValueMeta getValueMeta()"() { return this.meta; }
   "Object getValueData()"() { return this.data; }

@@ -15,6 +15,7 @@ const TYPES = [
   "Internet Address",
 ];
 const TRIMS = ["none", "left", "right", "both"];
+const CLASSES = { String: "String", Integer: "Long", Number: "Double", Boolean: "Boolean", BigNumber: "BigDecimal", Timestamp: "Timestamp", Date: "Date" };
 const same = (value) => value;
 
 // By type: the Java object for a cell of a column, and the cell for an object, or undefined if it is of another class.
@@ -77,6 +78,8 @@ define("org.pentaho.di.core.row.ValueMeta = org.pentaho.di.core.row.ValueMetaInt
     this.describe({ name, type, ...(more.length && { length: more[0], precision: more[1] }) });
   }
   static of(field) { return new (J[`ValueMeta${field.type}`] ?? J.ValueMeta)().describe(field); }
+  static CLASSES = CLASSES; // that each type's values have
+  static typeOf(value) { return Object.keys(CLASSES).find((type) => J.isInstance(value, J[CLASSES[type]])); }
   describe(changes) {
     this.field = { ...this.field, ...changes };
     [this.fromCell, this.cellOf] = cellsOf(this.field.type);
@@ -155,7 +158,7 @@ define("org.pentaho.di.core.row.ValueMeta = org.pentaho.di.core.row.ValueMetaInt
     return value instanceof J.Date || value instanceof Int8Array ? value.$clone() : value;
   }
   "boolean isNull(Object)"(value) {
-    return value === null || (value === "" && !J.recall("rows.empty_differs_from_null", []));
+    return value === null || (value === "" && !(host.state.keepsEmpty ??= J.ask("rows.empty_differs_from_null")));
   }
   "int compare(Object, Object); int compare(Object, ValueMeta, Object)"(a, ...other) {
     const b = other.length > 1 ? this.$convertData(...other) : other[0];

@@ -32,6 +32,7 @@ const V8_ERRORS = [
   [/^TypeError: .*\bnull\b/, "NullPointerException", null],
   [/^RangeError: Division by zero/, "ArithmeticException", "/ by zero"],
   [/^RangeError: Maximum call stack/, "StackOverflowError", null],
+  [/^RangeError: (Invalid (string|array) length|Array buffer allocation)/, "OutOfMemoryError", "Java heap space"],
 ];
 
 define("java.lang.Exception", class extends J.Throwable {});

@@ -34,6 +34,19 @@ define("java.lang.Class", class {
   }
 });
 
+// Refuses at once what would only exhaust the script's memory.
+J.requireRoom = (bytes) => {
+  const { memory } = host.conventions;
+  if (bytes > memory) J.fail("OutOfMemoryError", `the array exceeds the script's limit of ${memory / 2 ** 20} MB`);
+};
+
+J.newArray = (Kind, zero, size, ...more) => {
+  if (size < 0) J.fail("NegativeArraySizeException", `${size}`);
+  J.requireRoom(more.reduce((cells, each) => cells * each, size) * (Kind.BYTES_PER_ELEMENT ?? 4));
+  if (more.length) return Array.from({ length: size }, () => J.newArray(Kind, zero, ...more));
+  return Kind === Array ? new Array(size).fill(zero) : new Kind(size);
+};
+
 J.ARRAYS = {
   ...{ byte: Int8Array, short: Int16Array, char: Uint16Array, int: Int32Array, long: BigInt64Array },
   ...{ float: Float32Array, double: Float64Array, other: Array },
@@ -41,7 +54,7 @@ J.ARRAYS = {
 
 define("java.lang.reflect.Array as ReflectedArray", class {
   static "Object newInstance(Class, int)"({ name }, size) {
-    return J.ARRAYS[name] ? new J.ARRAYS[name](size) : new Array(size).fill(null);
+    return J.newArray(J.ARRAYS[name] ?? Array, null, size);
   }
   static "int getLength(Object)"(array) { return array.length; }
 });

@@ -2,7 +2,8 @@
 const { J, define, fail } = require("java/library/core");
 
 const asText = (part) => (typeof part === "number" ? String.fromCodePoint(part) : J.present(part));
-const fold = (unit) => unit.toUpperCase()[0].toLowerCase()[0];
+const foldBeyondAscii = J.cached((unit) => String.fromCharCode(unit).toUpperCase()[0].toLowerCase().charCodeAt(0));
+const fold = (unit) => (unit > 127 ? foldBeyondAscii(unit) : unit >= 65 && unit <= 90 ? unit + 32 : unit);
 const isTurkish = (locale) => locale?.language === "tr" || locale?.language === "az";
 
 J.fromUnits = (units) => {
@@ -39,8 +40,7 @@ define("java.lang.String implements CharSequence, Comparable, Serializable", cla
     return J.fromUnits(value.subarray(start, start + (count ?? value.length)));
   }
   static "String format(String, Object...); String format(Locale, String, Object...)"(...given) {
-    const [format, values] = given.slice(-2);
-    return J.Formatter.format(given.length > 2 ? given[0] : null, format, values ?? [null]);
+    return J.Formatter.format(given.length > 2 ? given[0] : null, given.at(-2), given.at(-1) ?? [null]);
   }
   static "String join(CharSequence, Iterable); String join(CharSequence, CharSequence...)"(separator, items) {
     return Array.from(J.isArray(items) ? items : J.each(items), J.text).join(separator.$toString());
@@ -83,7 +83,7 @@ define("java.lang.String implements CharSequence, Comparable, Serializable", cla
   "int compareTo(Object)"(other) { return compare(this, J.cast(other, J.String)); }
   "int compareToIgnoreCase(String)"(other) {
     for (let at = 0; at < this.length && at < other.length; at++) {
-      const difference = this[at] === other[at] ? 0 : compare(fold(this[at]), fold(other[at]));
+      const difference = fold(this.charCodeAt(at)) - fold(other.charCodeAt(at));
       if (difference) return difference;
     }
     return this.length - other.length;
@@ -108,9 +108,13 @@ define("java.lang.String implements CharSequence, Comparable, Serializable", cla
   "String stripTrailing()"() { return J.trimmed(this, J.Character.$isWhitespace, false, true); }
   "String replace(char, char); String replace(CharSequence, CharSequence)"(old, replacement) {
     const text = asText(replacement).$toString();
-    return this.replaceAll(asText(old).$toString(), () => text);
+    return this.replaceAll(asText(old).$toString(), text.includes("$") ? () => text : text);
   }
-  "boolean matches(String)"(regex) { return J.Pattern.$compile(regex).$matcher(this).$matches(); }
+  "boolean matches(String)"(regex) {
+    const engine = J.Pattern.$compile(regex).engine("whole");
+    engine.lastIndex = 0;
+    return engine.test(this);
+  }
   "String replaceAll(String, String)"(regex, by) { return J.Pattern.$compile(regex).$matcher(this).$replaceAll(by); }
   "String replaceFirst(String, String)"(regex, by) {
     return J.Pattern.$compile(regex).$matcher(this).$replaceFirst(by);
@@ -124,7 +128,8 @@ define("java.lang.String implements CharSequence, Comparable, Serializable", cla
 }, String.prototype);
 
 J.trimmed = (text, isBlank, left = true, right = true) => {
-  let [begin, end] = [0, text.length];
+  let begin = 0;
+  let end = text.length;
   while (left && begin < end && isBlank(text.charCodeAt(begin))) begin++;
   while (right && end > begin && isBlank(text.charCodeAt(end - 1))) end--;
   return text.slice(begin, end);

@@ -1,6 +1,6 @@
 // `previous_result`. Its rows and files come from Python when they are first asked for, and go back if they have changed.
 const { J, define } = require("java/library/core");
-const { javaRows, rowCell } = require("javascript/runtime/cells");
+const { rowCell } = require("javascript/runtime/cells");
 
 const FILE_KINDS = ["GENERAL", "LOG", "ERRORLINE", "ERROR", "WARNING"];
 const contents = (rows) => Array.from(J.each(rows), (row) => [row.$getRowMeta(), row.$size(), ...row.$getData()]).flat();
@@ -25,11 +25,11 @@ function batches(rows) {
 define("org.pentaho.di.core.Result", class {
   constructor(counts) { this.counts = { ok: false, stopped: false, errors: 0, exit_status: 0, files_retrieved: 0, entry_number: 0, ...counts }; }
   // One that is not the entry's own has no rows or files to fetch.
-  emptied() { return Object.assign(this, { rows: new J.ArrayList(), files: new J.LinkedHashMap() }); }
+  emptied() { return Object.assign(this, { rows: new J.ArrayList(), files: new J.LinkedHashMap(), logText: null }); }
   changes() {
     const now = this.rows && contents(this.rows);
     const changed = now && (now.length !== this.before?.length || now.some((item, at) => !Object.is(item, this.before[at])));
-    return { counts: this.counts, rows: changed ? batches(this.rows) : null, files: this.files ? Array.from(J.each(this.files.$values()), (file) => file.facts) : null };
+    return { counts: this.counts, log: this.logText, rows: changed ? batches(this.rows) : null, files: this.files ? Array.from(J.each(this.files.$values()), (file) => file.facts) : null };
   }
 
   "List getRows()"() {
@@ -37,7 +37,7 @@ define("org.pentaho.di.core.Result", class {
     this.rows = new J.ArrayList();
     for (const batch of host.call("result_rows")) {
       const meta = J.RowMeta.of(batch.fields);
-      for (const data of javaRows(batch)) this.rows.$add(J.create(J.RowMetaAndData, meta, data));
+      for (const data of J.RowMeta.rowsIn(batch)) this.rows.$add(J.create(J.RowMetaAndData, meta, data));
     }
     this.before = contents(this.rows);
     return this.rows;
@@ -52,6 +52,8 @@ define("org.pentaho.di.core.Result", class {
   "void setResultFiles(Map)"(files) { this.files = files; }
   "List getResultFilesList()"() { return J.create(J.ArrayList, this.$getResultFiles().$values()); }
 
+  "String getLogText()"() { return this.logText === undefined ? host.call("result_log") : this.logText; }
+  "void setLogText(String)"(text) { this.logText = text; }
   "boolean getResult()"() { return this.counts.ok; }
   "void setResult(boolean)"(ok) { this.counts.ok = ok; }
   "boolean isStopped()"() { return this.counts.stopped; }
@@ -78,6 +80,7 @@ define("org.pentaho.di.core.Result", class {
   "void setNrLinesRejected(long)"(count) { this.counts.rejected = Number(count); }
   "void clear()"() {
     for (const name of ["input", "output", "read", "written", "updated", "deleted", "rejected", "errors", "files_retrieved"]) this.counts[name] = 0;
+    this.logText = null;
   }
 });
 

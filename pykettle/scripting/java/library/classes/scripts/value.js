@@ -2,7 +2,7 @@
 const { J, define, fail } = require("java/library/core");
 
 const TYPES = ["-", "Number", "String", "Date", "Boolean", "Integer", "BigNumber", "Serializable", "Binary"];
-const EMPTY = { Number: 0, Integer: 0n, Boolean: false };
+const empty = (type) => (type === "Number" ? 0 : type === "Integer" ? 0n : type === "Boolean" ? false : null);
 const DATE_MASK = "yyyy/MM/dd HH:mm:ss.SSS";
 
 const dateFormat = J.cached((mask) => J.create(J.SimpleDateFormat, ...(mask ? [mask] : [])));
@@ -65,8 +65,9 @@ const READS = {
 };
 
 function typeOf(datum) {
-  const primitive = { string: "String", number: "Number", bigint: "Integer", boolean: "Boolean" }[typeof datum];
-  return primitive ?? (datum === null ? "String" : datum instanceof J.Date ? "Date" : datum instanceof Int8Array ? "Binary" : "BigNumber");
+  if (typeof datum === "string" || datum === null) return "String";
+  if (typeof datum !== "object") return typeof datum === "number" ? "Number" : typeof datum === "bigint" ? "Integer" : "Boolean";
+  return datum instanceof J.Date ? "Date" : datum instanceof Int8Array ? "Binary" : "BigNumber";
 }
 
 const valueOf = (given) => (given instanceof J.Value ? given : new J.Value("tmp").put(given));
@@ -92,16 +93,22 @@ define("org.pentaho.di.compatibility.Value = be.ibridge.kettle.core.value.Value 
     this.name = name;
     this.origin = null;
     this.isNull = false;
-    this.become(type, EMPTY[type] ?? null);
+    this.become(type, empty(type));
   }
   static dateOf = dateOf;
-  static ofField(meta, datum) {
-    const value = new this(meta.$getName(), meta.$getTypeDesc());
-    value.$setLength(meta.$getLength(), meta.$getPrecision());
-    if (meta.$isNull(datum)) value.isNull = true;
-    else if (value.type in READS) value.datum = value.type === "String" ? meta.$getString(datum) : datum;
-    else problem(`${value.name} : We can't convert data type ${value.type} to an original (V2) Value`);
-    return value;
+  // A function that makes a Value of each of a field's values.
+  static ofField(meta) {
+    const [name, type, length, precision] = [meta.$getName(), meta.$getTypeDesc(), meta.$getLength(), meta.$getPrecision()];
+    const isKnown = type in READS;
+    return (datum) => {
+      const value = new J.Value(name, type);
+      value.length = length;
+      value.precision = precision;
+      if (meta.$isNull(datum)) value.isNull = true;
+      else if (isKnown) value.datum = type === "String" ? meta.$getString(datum) : datum;
+      else problem(`${name} : We can't convert data type ${type} to an original (V2) Value`);
+      return value;
+    };
   }
   // A new type forgets the length and the precision.
   become(type, datum) {
@@ -118,7 +125,7 @@ define("org.pentaho.di.compatibility.Value = be.ibridge.kettle.core.value.Value 
   }
   // What it holds as another type, or null.
   as(type) { return this.isNull || this.type === "-" ? null : this.read(type); }
-  read(type) { return type === this.type ? this.datum : (this.datum === null ? null : READS[this.type]?.[type]?.(this.datum)) ?? EMPTY[type] ?? null; }
+  read(type) { return type === this.type ? this.datum : (this.datum === null ? null : READS[this.type]?.[type]?.(this.datum)) ?? empty(type); }
 
   // The shapes of its functions. A null stays null.
   require(holds, what) { return holds || problem(`This function only works on ${what}, and ${this.name} is of type ${this.type}`); }
@@ -134,7 +141,7 @@ define("org.pentaho.di.compatibility.Value = be.ibridge.kettle.core.value.Value 
   // In this value's type, or the one given.
   reckon(other, big, plain, type = this.type) {
     this.require(["Number", "Integer", "BigNumber"].includes(type), "numbers");
-    const [a, b] = [this, other].map((value) => value.as(type) ?? EMPTY[type] ?? J.present(null));
+    const [a, b] = [this, other].map((value) => value.as(type) ?? empty(type) ?? J.present(null));
     return this.put(type === "BigNumber" ? big(a, b) : type === "Integer" ? BigInt.asIntN(64, plain(a, b)) : plain(a, b));
   }
   padded(size, filler, onLeft) {
@@ -160,7 +167,13 @@ define("org.pentaho.di.compatibility.Value = be.ibridge.kettle.core.value.Value 
     if (given.length) given.length === 3 ? value.$setLength(given[1], given[2]) : value.$setValue(given[0]);
     return value;
   }
-  "Value Clone(); Object clone()"() { return Object.assign(new J.Value(), this); }
+  "Value Clone(); Object clone()"() {
+    const copy = new J.Value(this.name).become(this.type, this.datum);
+    copy.$setLength(this.length, this.precision);
+    copy.isNull = this.isNull;
+    copy.origin = this.origin;
+    return copy;
+  }
   "String getName()"() { return this.name; }
   "void setName(String)"(name) { this.name = name; }
   "String getOrigin()"() { return this.origin; }
@@ -172,7 +185,7 @@ define("org.pentaho.di.compatibility.Value = be.ibridge.kettle.core.value.Value 
   "int getType()"() { return TYPES.indexOf(this.type); }
   "String getTypeDesc()"() { return this.type === "-" ? "Unknown" : this.type; }
   "void setType(int)"(code) { this.become(TYPES[code], this.read(TYPES[code])); }
-  "void convertString(int)"(code) { this.put(this.as(TYPES[code]) ?? EMPTY[TYPES[code]] ?? null, TYPES[code]); }
+  "void convertString(int)"(code) { this.put(this.as(TYPES[code]) ?? empty(TYPES[code]), TYPES[code]); }
   "void clearValue()"() { Object.assign(this, new J.Value()); }
   "void setValue(String|double|long|boolean|Date|BigDecimal|byte[]|Value)"(given) {
     if (given instanceof J.Value) Object.assign(this, given, { name: this.name });

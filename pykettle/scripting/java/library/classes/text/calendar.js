@@ -7,8 +7,9 @@ const mod = (a, b) => a - Math.floor(a / b) * b;
 
 // Days since 1970. Months count from 0, and both month and day may overflow.
 function dayNumber(year, month, day, proleptic = false) {
-  const [y, m] = [year + Math.floor((month - 2) / 12), mod(month - 2, 12)]; // from March, so that a leap day comes last
-  const julian = 365 * y + Math.floor(y / 4) + Math.floor((153 * m + 2) / 5) + day - 719471;
+  const years = Math.floor((month - 2) / 12); // they start in March here, so that a leap day comes last
+  const y = year + years;
+  const julian = 365 * y + Math.floor(y / 4) + (((153 * (month - 2 - 12 * years) + 2) / 5) | 0) + day - 719471;
   const gregorian = julian - Math.floor(y / 100) + Math.floor(y / 400) + 2;
   return proleptic || gregorian >= CHANGE ? gregorian : julian;
 }
@@ -19,8 +20,9 @@ function civil(days, proleptic = false) {
   const rest = isGregorian ? days + 719468 - Math.floor((146097 * centuries) / 4) : days + 719470;
   const years = Math.floor((4 * rest + 3) / 1461);
   const dayOfYear = rest - Math.floor((1461 * years) / 4);
-  const m = Math.floor((5 * dayOfYear + 2) / 153);
-  return [100 * centuries + years + (m > 9 ? 1 : 0), (m + 2) % 12, dayOfYear - Math.floor((153 * m + 2) / 5) + 1];
+  const m = ((5 * dayOfYear + 2) / 153) | 0;
+  const day = dayOfYear - (((153 * m + 2) / 5) | 0) + 1;
+  return { year: 100 * centuries + years + (m > 9 ? 1 : 0), month: (m + 2) % 12, day };
 }
 
 const FIELDS =
@@ -35,9 +37,9 @@ const MILLIS_IN = { 9: 12 * HOUR, 10: HOUR, 11: HOUR, 12: 60000, 13: 1000, 14: 1
 define("java.util.Calendar implements Comparable", class {
   constructor(zone, locale, time) {
     this.zone = zone ?? J.TimeZone.$getDefault();
-    ({ first_weekday: this.firstWeekday, first_week_days: this.firstWeekDays } = (
-      locale ?? J.Locale.$getDefault()
-    ).facts);
+    const { facts } = locale ?? J.Locale.$getDefault();
+    this.firstWeekday = facts.first_weekday;
+    this.firstWeekDays = facts.first_week_days;
     this.lenient = true;
     this.moveTo(time ?? host.now());
   }
@@ -45,10 +47,13 @@ define("java.util.Calendar implements Comparable", class {
   static civil = civil;
 
   // `time` is null while fields that were set wait to be resolved. `stamps` tell in what order they were set.
-  moveTo(time) { [this.time, this.fields, this.stamps] = [time, null, null]; }
+  moveTo(time) {
+    this.time = time;
+    this.fields = this.stamps = null;
+  }
   instant() {
     if (this.time === null) {
-      const [given, stamps] = [this.fields, this.stamps];
+      const { fields: given, stamps } = this;
       this.moveTo(this.resolve());
       const wrong = this.lenient
         ? -1
@@ -62,6 +67,7 @@ define("java.util.Calendar implements Comparable", class {
     const lead = mod(first + 5 - this.firstWeekday, 7);
     return first - lead + (7 - lead < this.firstWeekDays ? 7 : 0);
   }
+  week(days, first) { return Math.floor((days - this.weekOne(first)) / 7) + 1; }
   weekYear(days, year) {
     return days < this.weekOne(dayNumber(year, 0, 1))
       ? year - 1
@@ -69,25 +75,34 @@ define("java.util.Calendar implements Comparable", class {
         ? year
         : year + 1;
   }
-  compute() {
-    const [offset, saving] = [this.zone.offsetAt(this.time), this.zone.savingAt(this.time)];
-    const [days, clock] = [Math.floor((this.time + offset) / DAY), mod(this.time + offset, DAY)];
-    const [year, month, day] = civil(days);
-    const week = (first) => Math.floor((days - this.weekOne(first)) / 7) + 1;
-    const hour = Math.floor(clock / HOUR);
-    return [
-      ...(year > 0 ? [1, year] : [0, 1 - year]),
-      ...[month, week(dayNumber(this.weekYear(days, year), 0, 1)), week(dayNumber(year, month, 1)), day],
-      ...[
-        days - dayNumber(year, 0, 1) + 1,
-        mod(days + 4, 7) + 1,
-        Math.ceil(day / 7),
-        Number(hour > 11),
-        hour % 12,
-        hour,
-      ],
-      ...[Math.floor(clock / 60000) % 60, Math.floor(clock / 1000) % 60, clock % 1000, offset - saving, saving],
-    ];
+  // One field of `time`. Scripts seldom ask for more than a few.
+  compute(field) {
+    const offset = this.zone.offsetAt(this.time);
+    const days = Math.floor((this.time + offset) / DAY);
+    const clock = (this.time + offset - days * DAY) | 0;
+    switch (field) {
+      case F.DAY_OF_WEEK: return mod(days + 4, 7) + 1;
+      case F.AM_PM: return clock < 12 * HOUR ? 0 : 1;
+      case F.HOUR: return ((clock / HOUR) | 0) % 12;
+      case F.HOUR_OF_DAY: return (clock / HOUR) | 0;
+      case F.MINUTE: return ((clock / 60000) | 0) % 60;
+      case F.SECOND: return ((clock / 1000) | 0) % 60;
+      case F.MILLISECOND: return clock % 1000;
+      case F.ZONE_OFFSET: return offset - this.zone.savingAt(this.time);
+      case F.DST_OFFSET: return this.zone.savingAt(this.time);
+    }
+    const { year, month, day } = civil(days);
+    switch (field) {
+      case F.ERA: return year > 0 ? 1 : 0;
+      case F.YEAR: return year > 0 ? year : 1 - year;
+      case F.MONTH: return month;
+      case F.WEEK_OF_YEAR: return this.week(days, dayNumber(this.weekYear(days, year), 0, 1));
+      case F.WEEK_OF_MONTH: return this.week(days, dayNumber(year, month, 1));
+      case F.DAY_OF_MONTH: return day;
+      case F.DAY_OF_YEAR: return days - dayNumber(year, 0, 1) + 1;
+      case F.DAY_OF_WEEK_IN_MONTH: return Math.ceil(day / 7);
+      default: return fail("ArrayIndexOutOfBoundsException", `Index ${field} out of bounds for length 17`);
+    }
   }
   // Of the ways to tell the day and the hour, the one that was set last counts.
   resolve() {
@@ -121,15 +136,17 @@ define("java.util.Calendar implements Comparable", class {
     return stamps[F.ZONE_OFFSET] > 1 ? local - fields[F.ZONE_OFFSET] - fields[F.DST_OFFSET] : this.zone.instant(local);
   }
   change(field, value, stamp = Math.max(...(this.stamps ?? [1])) + 1) {
-    this.fields ??= this.compute();
+    this.fields ??= FIELDS.map((_, each) => this.compute(each));
     this.stamps ??= FIELDS.map(() => 1);
-    [this.time, this.fields[field], this.stamps[field]] = [null, value, stamp];
+    this.time = null;
+    this.fields[field] = value;
+    this.stamps[field] = stamp;
   }
   year() { return this.$get(F.ERA) ? this.$get(F.YEAR) : 1 - this.$get(F.YEAR); }
   daysTo(month, year = this.year()) { return dayNumber(year, month, 1); }
   // To another month, on the same day or else on its last.
   moveToMonth(year, month) {
-    const day = Math.min(this.$get(F.DAY_OF_MONTH), civil(this.daysTo(month + 1, year) - 1)[2]);
+    const day = Math.min(this.$get(F.DAY_OF_MONTH), civil(this.daysTo(month + 1, year) - 1).day);
     this.moveTo(
       this.zone.instant(dayNumber(year, month, day) * DAY + mod(this.time + this.zone.offsetAt(this.time), DAY)),
     );
@@ -158,10 +175,7 @@ define("java.util.Calendar implements Comparable", class {
 
   "int get(int)"(field) {
     this.instant();
-    return (
-      (this.fields ??= this.compute())[field] ??
-      fail("ArrayIndexOutOfBoundsException", `Index ${field} out of bounds for length 17`)
-    );
+    return this.compute(field);
   }
   "void set(int, int); void set(int, int, int); void set(int, int, int, int, int, int?)"(...values) {
     if (values.length === 2) return this.change(...values);
@@ -204,7 +218,7 @@ define("java.util.Calendar implements Comparable", class {
     const [first, next] = [this.daysTo(this.$get(F.MONTH)), this.daysTo(this.$get(F.MONTH) + 1)];
     return (
       {
-        [F.DAY_OF_MONTH]: civil(next - 1)[2],
+        [F.DAY_OF_MONTH]: civil(next - 1).day,
         [F.DAY_OF_YEAR]: this.daysTo(12) - this.daysTo(0),
         [F.WEEK_OF_YEAR]: (this.weekOne(this.daysTo(12)) - this.weekOne(this.daysTo(0))) / 7,
         [F.WEEK_OF_MONTH]: Math.floor((next - 1 - this.weekOne(first)) / 7) + 1,
@@ -234,7 +248,7 @@ define("java.util.Calendar implements Comparable", class {
   "void setFirstDayOfWeek(int)"(firstWeekday) { this.adjust({ firstWeekday }); }
   "int getMinimalDaysInFirstWeek()"() { return this.firstWeekDays; }
   "void setMinimalDaysInFirstWeek(int)"(firstWeekDays) { this.adjust({ firstWeekDays }); }
-  adjust(rules) { Object.assign(this, rules, this.time === null ? {} : { fields: null }); }
+  adjust(rules) { Object.assign(this, rules); }
   "boolean isLenient()"() { return this.lenient; }
   "void setLenient(boolean)"(lenient) { this.lenient = lenient; }
   "int compareTo(Object)"(other) { return J.order(this.instant(), other.instant()); }

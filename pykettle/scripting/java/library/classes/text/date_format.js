@@ -2,11 +2,12 @@
 const { J, define, fail } = require("java/library/core");
 
 const [HOUR, DAY] = [3600000, 86400000];
-const pad = (number, width) => `${number}`.padStart(width, "0");
+const TWO_DIGITS = Array.from({ length: 100 }, (_, number) => `${number}`.padStart(2, "0"));
+const pad = (number, width) => (width === 2 && number < 100 ? TWO_DIGITS[number] : `${number}`.padStart(width, "0"));
 const BY_CALENDAR = { w: 3, W: 4, D: 6, F: 8 };
 const LIMITS = { y: [1583, 9999], M: [1, 12], d: [1, 31], H: [0, 23], m: [0, 59], s: [0, 59], S: [0, 999] };
 
-const masks = J.cached((key, pattern, locale) => {
+function parsedMask(pattern, locale) {
   const { parts } = J.ask("dates.date_mask", [pattern, locale.name], "IllegalArgumentException");
   const letters = parts.map(([letter]) => letter).filter(Boolean);
   const isPlain = parts.every(
@@ -20,8 +21,11 @@ const masks = J.cached((key, pattern, locale) => {
     isPlain && !parts.some(([letter, text]) => !letter && /^[\dE]/.test(text))
       ? new RegExp(`^${source.join("")}$`)
       : null;
-  return { parts, letters, plain, facts: locale.facts, alone: letters.length === 1 };
-});
+  const pieces = parts.map(([letter, count]) => ({ letter, count }));
+  return { pieces, letters, plain, facts: locale.facts, alone: letters.length === 1 };
+}
+
+const masksIn = J.cached((name, locale) => J.cached((pattern) => parsedMask(pattern, locale)));
 
 define("java.text.Format", class {
   "String format(Object)"() {}
@@ -76,17 +80,18 @@ define("java.text.SimpleDateFormat; new(String?, Locale?)", class extends J.Date
   }
   "void applyPattern(String)"(pattern) {
     this.pattern = J.present(pattern);
-    this.mask = masks(`${this.locale.name}\0${pattern}`, pattern, this.locale);
+    this.mask = masksIn(this.locale.name, this.locale)(pattern);
   }
   "String toPattern()"() { return this.pattern; }
 
   write(time) {
-    const { parts, facts, alone } = this.mask;
+    const { pieces, facts, alone } = this.mask;
     const offset = this.zone.offsetAt(time);
     const days = Math.floor((time + offset) / DAY);
-    const clock = time + offset - days * DAY;
-    const [year, month, day] = J.Calendar.civil(days);
-    const [hour, weekday] = [Math.floor(clock / HOUR), ((days % 7) + 11) % 7];
+    const clock = (time + offset - days * DAY) | 0;
+    const { year, month, day } = J.Calendar.civil(days);
+    const hour = (clock / HOUR) | 0;
+    const weekday = ((days % 7) + 11) % 7;
     const shownYear = (number, count) => (count === 2 ? number % 100 : number);
     const piece = (letter, count) => {
       switch (letter) {
@@ -110,9 +115,9 @@ define("java.text.SimpleDateFormat; new(String?, Locale?)", class extends J.Date
         case "h":
           return hour % 12 || 12;
         case "m":
-          return Math.floor(clock / 60000) % 60;
+          return ((clock / 60000) | 0) % 60;
         case "s":
-          return Math.floor(clock / 1000) % 60;
+          return ((clock / 1000) | 0) % 60;
         case "S":
           return clock % 1000;
         case "a":
@@ -134,7 +139,7 @@ define("java.text.SimpleDateFormat; new(String?, Locale?)", class extends J.Date
       }
     };
     let text = "";
-    for (const [letter, count] of parts) {
+    for (const { letter, count } of pieces) {
       const value = letter ? piece(letter, count) : count;
       text += typeof value === "number" ? J.localised(pad(value, count), facts.zero) : value;
     }
@@ -146,9 +151,11 @@ define("java.text.SimpleDateFormat; new(String?, Locale?)", class extends J.Date
     const found = this.mask.plain?.exec(text);
     if (!found) return null;
     const at = { y: 1970, M: 1, d: 1, H: 0, m: 0, s: 0, S: 0 };
-    for (const [position, letter] of this.mask.letters.entries()) {
-      at[letter] = Number(found[position + 1]);
-      if (at[letter] < LIMITS[letter][0] || at[letter] > LIMITS[letter][1]) return null;
+    const { letters } = this.mask;
+    for (let position = 0; position < letters.length; position++) {
+      const letter = letters[position];
+      const number = (at[letter] = +found[position + 1]);
+      if (number < LIMITS[letter][0] || number > LIMITS[letter][1]) return null;
     }
     const days = J.Calendar.dayNumber(at.y, at.M - 1, at.d);
     const local = days * DAY + at.H * HOUR + at.m * 60000 + at.s * 1000 + at.S;

@@ -86,8 +86,20 @@ function timeText(letter, value, locale) {
   return letter === "p" ? format.$format(date).toLowerCase() : format.$format(date);
 }
 
-function converted(conversion, value, flags, width, places, locale) {
-  const kind = conversion[0].toLowerCase();
+// The common case, a whole number with no sign or grouping to show. Null for any other.
+function simplyWhole(kind, value) {
+  const size = typeof value === "bigint" ? 64 : value instanceof J.Box && value.constructor.$SIZE;
+  if (!size) return null;
+  const number = size === 64 ? value : value.value;
+  if (kind === "d") return number < 0 ? null : `${number}`;
+  return (size === 64 ? BigInt.asUintN(64, number) : (number << (32 - size)) >>> (32 - size)).toString(16);
+}
+
+function converted({ specifier, conversion, kind, flags, width, places, isSimple }, value, locale) {
+  if (value === undefined) fail("IllegalFormatException", `Format specifier '${specifier}'`);
+  const simple = isSimple && simplyWhole(kind, value);
+  if (simple) return flags === "0" ? simple.padStart(width, "0") : simple;
+  locale ??= J.Locale.$getDefault();
   if (kind === "b") return `${value !== null && value !== false}`;
   if (value === null || kind === "s") return J.text(value).slice(0, places);
   if (kind === "t") return timeText(conversion[1], value, locale);
@@ -96,29 +108,35 @@ function converted(conversion, value, flags, width, places, locale) {
   return numberText(kind, value, flags, width, places ?? 6, locale);
 }
 
+// Each specifier of a format with the text before it and the position of its value, and the text after the last.
+const parsed = J.cached((format) => {
+  let [next, at, done] = [0, -1, 0];
+  const specifiers = Array.from(format.matchAll(SPECIFIER), (found) => {
+    const [specifier, position, flags, width = 0, places, conversion] = found;
+    if (!/^([bBhHsScCdoxXeEfgG%n]|[tT].)$/.test(conversion))
+      fail("IllegalFormatException", `Conversion = '${conversion || "%"}'`);
+    if (!"%n".includes(conversion)) at = flags.includes("<") ? at : position ? position - 1 : next++;
+    const before = format.slice(done, found.index);
+    done = found.index + specifier.length;
+    const kind = conversion[0].toLowerCase();
+    const isSimple = "dx".includes(kind) && /^[-0]?$/.test(flags);
+    return { before, specifier, at, conversion, kind, flags, width: +width, places: places && +places, isSimple };
+  });
+  return { specifiers, after: format.slice(done) };
+});
+
 define("pykettle.Formatter", class {
   static format(locale, format, values) {
-    let [next, last] = [0, -1];
-    return format.replace(SPECIFIER, (specifier, position, flags, width = 0, places, conversion) => {
-      if (conversion === "n") return J.System.$lineSeparator();
-      if (!/^([bBhHsScCdoxXeEfgG%]|[tT].)$/.test(conversion))
-        fail("IllegalFormatException", `Conversion = '${conversion || "%"}'`);
-      let text = "%";
-      if (conversion !== "%") {
-        last = flags.includes("<") ? last : position ? position - 1 : next++;
-        if (values[last] === undefined) fail("IllegalFormatException", `Format specifier '${specifier}'`);
-        text = converted(
-          conversion,
-          values[last],
-          flags,
-          Number(width),
-          places && Number(places),
-          locale ?? J.Locale.$getDefault(),
-        );
-      }
-      if (/^[A-Z]/.test(conversion)) text = text.toUpperCase();
-      return flags.includes("-") ? text.padEnd(width) : text.padStart(width);
-    });
+    const { specifiers, after } = parsed(J.present(format));
+    let result = "";
+    for (const each of specifiers) {
+      const { kind, width } = each;
+      let text = kind === "n" ? J.System.$lineSeparator() : kind === "%" ? kind : converted(each, values[each.at], locale);
+      if (each.conversion[0] !== kind) text = text.toUpperCase();
+      if (text.length < width) text = each.flags.includes("-") ? text.padEnd(width) : text.padStart(width);
+      result += each.before + text;
+    }
+    return result + after;
   }
 });
 

@@ -1,12 +1,14 @@
 const { J, define } = require("java/library/core");
 
+const facts = J.cached((name) => J.ask("text.locale", [name || "en"]));
+
 define("java.util.Locale; new(String, String?, String?)", class {
   constructor(language, country = "", variant = "") {
     Object.assign(this, { language: language.toLowerCase(), country: country.toUpperCase(), variant });
     this.name = [this.language, this.country, variant].join("_").replace(/_+$/, "");
   }
   // Its names and symbols: see values/locales.py.
-  get facts() { return J.recall("text.locale", [this.name || "en"]); }
+  get facts() { return facts(this.name); }
   static "Locale ROOT" = new this("");
   static "Locale ENGLISH" = new this("en");
   static "Locale US" = new this("en", "US");

@@ -1,7 +1,7 @@
 // DecimalFormat, from the mask as values/number_mask.py parses it. Python also reads whatever is not plain digits.
 const { J, define, fail } = require("java/library/core");
 
-const HALF_EVEN = 6;
+const [HALF_UP, HALF_EVEN] = [4, 6];
 
 J.grouped = (digits, size, sign) => {
   let text = digits.slice(0, digits.length % size || size);
@@ -15,9 +15,17 @@ function rounded(number, scale, mode, double) {
   const isTie =
     double !== undefined &&
     number.scale === scale + 1 &&
-    (mode.ordinal ?? mode) >= 4 &&
+    (mode.ordinal ?? mode) >= HALF_UP &&
     `${number.unscaled}`.endsWith("5");
   return (isTie ? new J.BigDecimal(double) : number).$setScale(scale, mode);
+}
+
+// A double's size rounded to the nearest, as plain text. Null for a tie, or if it is very large or small.
+function nearest(size, scale) {
+  const text = `${size}`;
+  const places = text.length - (text.indexOf(".") + 1 || text.length);
+  if (size >= 1e15 || (size < 1e-6 && size !== 0) || (places === scale + 1 && text.endsWith("5"))) return null;
+  return places > scale ? size.toFixed(scale) : text;
 }
 
 define("java.text.DecimalFormatSymbols; new(Locale?)", class {
@@ -51,7 +59,8 @@ define("java.text.NumberFormat", class extends J.Format {
   change(changes) { this.mask = { ...this.mask, ...changes }; }
   "String format(double|long|Object)"(value) {
     if (typeof value === "bigint" || value instanceof J.BigInteger) value = new J.BigDecimal(value);
-    else if (!J.isInstance(value, J.Number)) fail("IllegalArgumentException", "Cannot format given Object as a Number");
+    else if (typeof value !== "number" && !J.isInstance(value, J.Number))
+      fail("IllegalArgumentException", "Cannot format given Object as a Number");
     const { mask } = this;
     if (value instanceof J.BigDecimal) {
       return this.signed(
@@ -62,9 +71,12 @@ define("java.text.NumberFormat", class extends J.Format {
     const x = value.$doubleValue();
     const size = Math.abs(x) * mask.multiplier;
     if (x !== x) return mask.nan;
+    const isNegative = x < 0 || Object.is(x, -0);
+    if (size === Infinity) return this.signed(isNegative, mask.infinity);
+    const near = !mask.exponent_digits && this.mode >= HALF_UP && this.mode <= HALF_EVEN && nearest(size, mask.max_fraction);
     return this.signed(
-      x < 0 || Object.is(x, -0),
-      size === Infinity ? mask.infinity : this.digits(J.BigDecimal.parse(`${size}`), size, x < 0),
+      isNegative,
+      near ? this.plain(near, mask.min_whole) : this.digits(J.BigDecimal.parse(`${size}`), size, x < 0),
     );
   }
   "Number parse(String)"(text) {
@@ -72,7 +84,7 @@ define("java.text.NumberFormat", class extends J.Format {
     const isPlain =
       mask.decimal === "." &&
       mask.multiplier === 1 &&
-      `${mask.positive}${mask.negative}` === ",-," &&
+      !mask.positive[0] && !mask.positive[1] && mask.negative[0] === "-" && !mask.negative[1] &&
       /^-?\d+(\.\d+)?$/.test(text);
     const given = this.wholeOnly ? text.split(mask.decimal)[0] : text;
     const digits = isPlain
@@ -87,6 +99,7 @@ define("java.text.NumberFormat", class extends J.Format {
         ]);
     if (digits === null) fail("ParseException", `Unparseable number: "${text}"`);
     if (!/\d$/.test(digits) || (/^-[0.]*$/.test(digits) && !this.exact)) return Number(digits);
+    if (isPlain && digits.length < 16 && !this.exact) return +digits % 1 ? +digits : BigInt(+digits);
     const number = J.BigDecimal.parse(digits);
     if (this.exact) return number;
     const whole = number.$longValue();
@@ -139,14 +152,15 @@ define("java.text.DecimalFormat; new(String?, DecimalFormatSymbols?)", class ext
   "void setParseBigDecimal(boolean)"(exact) { this.exact = exact; }
 
   signed(isNegative, digits) {
-    const [prefix, suffix] = isNegative ? this.mask.negative : this.mask.positive;
-    return prefix + digits + suffix;
+    const around = isNegative ? this.mask.negative : this.mask.positive;
+    return around[0] + digits + around[1];
   }
   // Of a number's size. `double` is that size if it came as one.
   digits(size, double, isNegative) {
     const { mask } = this;
     const mode = isNegative && this.mode >> 1 === 1 ? this.mode ^ 1 : this.mode; // below zero, ceiling and floor swap
-    if (!mask.exponent_digits) return this.plain(rounded(size, mask.max_fraction, mode, double), mask.min_whole);
+    if (!mask.exponent_digits)
+      return this.plain(rounded(size, mask.max_fraction, mode, double).$toPlainString(), mask.min_whole);
     size = rounded(size, size.scale - size.$precision() + mask.max_whole + mask.max_fraction, mode, double);
     const magnitude = size.$precision() - size.scale;
     const inSteps = mask.max_whole > 1 && mask.max_whole > mask.min_whole;
@@ -155,17 +169,19 @@ define("java.text.DecimalFormat; new(String?, DecimalFormatSymbols?)", class ext
       : inSteps
         ? Math.floor((magnitude - 1) / mask.max_whole) * mask.max_whole
         : magnitude - mask.min_whole;
-    const mantissa = this.plain(size.$scaleByPowerOfTen(-exponent), inSteps ? 1 : mask.min_whole);
+    const mantissa = this.plain(size.$scaleByPowerOfTen(-exponent).$toPlainString(), inSteps ? 1 : mask.min_whole);
     return `${mantissa}E${exponent < 0 ? mask.minus : ""}${J.localised(`${Math.abs(exponent)}`.padStart(mask.exponent_digits, "0"), mask.zero)}`;
   }
-  plain(size, leastWhole) {
+  plain(digits, leastWhole) {
     const { mask } = this;
-    let [whole, fraction = ""] = size.$toPlainString().split(".");
-    whole = (whole === "0" ? "" : whole.slice(Math.max(whole.length - (this.mostWhole ?? Infinity), 0))).padStart(
-      leastWhole,
-      "0",
-    );
-    fraction = J.trimmed(fraction, (unit) => unit === 48, false).padEnd(mask.min_fraction, "0");
+    const point = digits.indexOf(".");
+    let whole = point < 0 ? digits : digits.slice(0, point);
+    if (whole === "0") whole = "";
+    if (whole.length > this.mostWhole) whole = whole.slice(whole.length - this.mostWhole);
+    whole = whole.padStart(leastWhole, "0");
+    let end = digits.length;
+    while (digits[end - 1] === "0") end--;
+    const fraction = (point < 0 ? "" : digits.slice(point + 1, end)).padEnd(mask.min_fraction, "0");
     if (mask.group_size && !this.ungrouped) whole = J.grouped(whole, mask.group_size, mask.grouping);
     return J.localised(
       (whole || (fraction ? "" : "0")) + (fraction || mask.always_point ? mask.decimal : "") + fraction,

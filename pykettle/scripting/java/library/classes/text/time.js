@@ -56,7 +56,7 @@ define("java.time.temporal.ChronoUnit", class extends J.Enum {
   "long between(Temporal, Temporal)"(from, to) {
     if (NANOS[this.name]) return (to.instant - from.instant) / NANOS[this.name];
     const place = (moment) =>
-      BigInt(moment.civil[0] * 12 + moment.civil[1]) * 32n * DAY + BigInt(moment.civil[2]) * DAY + moment.clock;
+      BigInt(moment.civil.year * 12 + moment.civil.month) * 32n * DAY + BigInt(moment.civil.day) * DAY + moment.clock;
     return (place(to) - place(from)) / (32n * DAY) / MONTHS[this.name];
   }
 }).list(...Object.keys({ ...NANOS, ...MONTHS }));
@@ -79,7 +79,7 @@ define("java.time.temporal.Temporal = java.time.temporal.TemporalAccessor implem
   get days() { return floorDiv(this.nanos, DAY); }
   get clock() { return this.nanos - this.days * DAY; }
   get civil() { return J.Calendar.civil(Number(this.days), true); }
-  get dayText() { return `${pad(this.civil[0], 4)}-${pad(this.civil[1] + 1)}-${pad(this.civil[2])}`; }
+  get dayText() { return `${pad(this.civil.year, 4)}-${pad(this.civil.month + 1)}-${pad(this.civil.day)}`; }
   get timeText() {
     const [seconds, fraction] = [Number(this.clock / SECOND), pad(this.clock % SECOND, 9).replace(/(000)+$/, "")];
     return (
@@ -89,7 +89,7 @@ define("java.time.temporal.Temporal = java.time.temporal.TemporalAccessor implem
   }
   "This plus(long, ChronoUnit)"(amount, { name }) {
     if (NANOS[name]) return this.at(this.nanos + amount * NANOS[name]);
-    const [year, month, day] = this.civil;
+    const { year, month, day } = this.civil;
     const target = month + 1 + Number(amount * MONTHS[name]);
     return this.at(J.Long.$min(daysTo(year, target, day), daysTo(year, target + 1, 0)) * DAY + this.clock);
   }
@@ -122,10 +122,10 @@ define("java.time.Instant", class extends J.Temporal {
 
 define("pykettle.Dated", class extends J.Temporal {
   static read(text, formatter) { return new this((formatter ?? new J.DateTimeFormatter(null)).read(text.$toString())); }
-  "int getYear()"() { return this.civil[0]; }
-  "int getMonthValue()"() { return this.civil[1] + 1; }
-  "int getDayOfMonth()"() { return this.civil[2]; }
-  "int getDayOfYear()"() { return Number(this.days - daysTo(this.civil[0], 1, 0)); }
+  "int getYear()"() { return this.civil.year; }
+  "int getMonthValue()"() { return this.civil.month + 1; }
+  "int getDayOfMonth()"() { return this.civil.day; }
+  "int getDayOfYear()"() { return Number(this.days - daysTo(this.civil.year, 1, 0)); }
   "DayOfWeek getDayOfWeek()"() { return J.DayOfWeek.constants[Number(((this.days % 7n) + 10n) % 7n)]; }
   "This plusDays(long)"(amount) { return this.$plus(amount, unit("DAYS")); }
   "This minusDays(long)"(amount) { return this.$plusDays(-amount); }
@@ -135,7 +135,7 @@ define("pykettle.Dated", class extends J.Temporal {
   "This minusMonths(long)"(amount) { return this.$plusMonths(-amount); }
   "This plusYears(long)"(amount) { return this.$plusMonths(12n * amount); }
   "This minusYears(long)"(amount) { return this.$plusYears(-amount); }
-  "This withDayOfMonth(int)"(day) { return this.at(nanosOf(this.civil[0], this.civil[1] + 1, day) + this.clock); }
+  "This withDayOfMonth(int)"(day) { return this.at(nanosOf(this.civil.year, this.civil.month + 1, day) + this.clock); }
   "String format(DateTimeFormatter)"(formatter) { return formatter.$format(this); }
 });
 
@@ -146,9 +146,9 @@ define("java.time.LocalDate", class extends J.Dated {
   static "LocalDate ofEpochDay(long)"(days) { return new this(days * DAY); }
   static "LocalDate parse(CharSequence, DateTimeFormatter?)" = super.read;
   "int lengthOfMonth()"() {
-    return Number(daysTo(this.civil[0], this.civil[1] + 2, 1) - daysTo(this.civil[0], this.civil[1] + 1, 1));
+    return Number(daysTo(this.civil.year, this.civil.month + 2, 1) - daysTo(this.civil.year, this.civil.month + 1, 1));
   }
-  "boolean isLeapYear()"() { return daysTo(this.civil[0], 3, 1) - daysTo(this.civil[0], 2, 1) === 29n; }
+  "boolean isLeapYear()"() { return daysTo(this.civil.year, 3, 1) - daysTo(this.civil.year, 2, 1) === 29n; }
   "long toEpochDay()"() { return this.days; }
   "LocalDateTime atStartOfDay(); ZonedDateTime atStartOfDay(ZoneId)"(zoneId) {
     return zoneId ? this.$atTime(0, 0).$atZone(zoneId) : this.$atTime(0, 0);

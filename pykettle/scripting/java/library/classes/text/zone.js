@@ -6,13 +6,14 @@ const SPAN = 1024 * DAY;
 const zones = J.cached((id) => new J.TimeZone(J.ask("dates.zone", [id])));
 
 define("java.util.TimeZone = java.util.SimpleTimeZone", class {
-  constructor(facts) { Object.assign(this, facts, { spans: new Map() }); }
+  constructor(facts) {
+    Object.assign(this, facts);
+    this.spans = J.cached((span) => J.ask("dates.periods", [this.id, span * SPAN, (span + 1) * SPAN - 1]));
+  }
   // [start, offset, summer time] of the period that an instant lies in.
   period(time) {
     const span = Math.floor(time / SPAN);
-    if (!this.spans.has(span))
-      this.spans.set(span, J.ask("dates.periods", [this.id, span * SPAN, (span + 1) * SPAN - 1]));
-    const periods = this.spans.get(span);
+    const periods = this.spans(span);
     let at = periods.length - 1;
     while (at && periods[at][0] > time) at--;
     return periods[at];
@@ -22,7 +23,7 @@ define("java.util.TimeZone = java.util.SimpleTimeZone", class {
   // A skipped time is taken as before the change, and a repeated one as after it.
   instant(local) {
     if (this.fixed !== null) return local - this.fixed;
-    const [start, offset] = this.period(local + DAY);
+    const { 0: start, 1: offset } = this.period(local + DAY);
     return local - (start + offset <= local ? offset : this.offsetAt(start - 1));
   }
   nameAt(time, long, locale) { return this.$getDisplayName(this.savingAt(time) > 0, Number(long), locale); }

@@ -33,7 +33,8 @@ define("java.util.regex.Pattern", class {
   "String pattern(); String toString()"() { return this.text; }
   "int flags()"() { return this.flags; }
   "String[] split(CharSequence, int?)"(input, limit = 0) {
-    const [matcher, parts] = [this.$matcher(input), []];
+    const matcher = this.$matcher(input);
+    const parts = [];
     let done = 0;
     while (parts.length !== limit - 1 && matcher.$find()) {
       if (matcher.end) parts.push(matcher.text.slice(done, matcher.found.index));
@@ -122,6 +123,8 @@ define("java.util.regex.Matcher = java.util.regex.MatchResult", class {
     return this.$reset().$find() ? this.replaced(replacement) + this.text.slice(this.done) : this.text;
   }
   "String replaceAll(String)"(replacement) {
+    if (replacement !== null && !/[$\\]/.test(replacement))
+      return this.$reset().text.replace(this.pattern.engine("find"), replacement);
     let result = "";
     for (this.$reset(); this.$find();) result += this.replaced(replacement);
     return result + this.text.slice(this.done);
