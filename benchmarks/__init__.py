@@ -1,0 +1,1 @@
+"""Times pykettle, alone or against a Kettle install: `python -m benchmarks --help`."""
