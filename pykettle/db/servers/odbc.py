@@ -50,6 +50,7 @@ _FATAL = ("08", "25", "40", "53", "57", "58", "HY008", "HYT")
 
 class ODBC(PreparedSession):
     extra: ClassVar[str] = "odbc"
+    pyodbc: Any
     product = ""  # as the driver names it
 
     @classmethod
@@ -75,7 +76,7 @@ class ODBC(PreparedSession):
         return {"DSN": address.database, **options, "UID": address.user, "PWD": address.password}
 
     def connect(self) -> None:
-        self.pyodbc: Any = import_extra("pyodbc", self.extra)
+        self.pyodbc = import_extra("pyodbc", self.extra)
         self.driver_error = self.pyodbc.Error
         self.pyodbc.pooling = False  # a connection from the driver manager's pool keeps its temporary tables
         self.driver = self.pyodbc.connect(keywords.joined(self.keywords()), autocommit=True, timeout=30)

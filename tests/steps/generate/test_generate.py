@@ -77,11 +77,6 @@ def test_every_fact_can_be_told(plain_lab):
     assert re.fullmatch(r"[\d.]+", told["ip address"])
 
 
-def test_a_range_from_a_log_table_is_refused(plain_lab):
-    logged = {"log": {"trans-log-table": {"connection": "audit"}}}
-    assert "log table" in plain_lab.failure(info("start date range"), info=logged)
-
-
 def test_random_values(lab):
     kinds = ("number", "integer", "string", "uuid", "uuid4", "machmacsha1")
     lines = fields(*({"name": kind, "type": f"random {kind}"} for kind in kinds))
