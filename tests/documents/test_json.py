@@ -1,5 +1,8 @@
 import json
 import random
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -160,3 +163,15 @@ def test_blocks_go_to_fields_and_files(lab):
     found = lab.rows(source, writer(operation_type="both", nrRowsInBloc=2, file=file))
     assert found == [(2, None, blocks[0]), (None, None, blocks[1])]
     assert [(lab.folder / f"out_{at}.js").read_text("utf-8") for at in range(2)] == blocks
+
+
+def test_a_field_may_hold_a_url(lab):
+    (lab.folder / "a.json").write_text('{"a":"王"}', "utf-8")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=lab.folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        try:
+            assert read(lab, [f"{url}/a.json", (lab.folder / "a.json").as_uri()], "$.a", readurl=True) == [("王",)] * 2
+            assert "status 404" in lab.failure(grid("in", "j String", f"{url}/b.json"), reader("$.a", readurl=True))
+        finally:
+            server.shutdown()

@@ -2,7 +2,7 @@ import zipfile
 
 import pytest
 
-from pykettle.steps.documents import xml_streaming
+from pykettle.steps.documents import xml_input_stream, xml_streaming
 from tests.kit import entry, error_hop, fields, grid, rows, step
 
 ORDERS = """<?xml version="1.0" encoding="GBK"?>
@@ -170,6 +170,18 @@ def test_stream_events(lab):
     assert lab.rows(grid("in", "x String", text, text), stream) == [(text, *event) for event in events * 2]
     some = lab.rows(grid("in", "x String", text, text), stream | {"nrRowsToSkip": 2, "rowLimit": 4})
     assert some == [(text, *event) for event in events[2:4]]
+
+
+@pytest.mark.parametrize("block", [1, 7, 40])
+def test_stream_events_do_not_depend_on_the_blocks(lab, monkeypatch, block):
+    (file := lab.folder / "a.xml").write_text(ORDERS.replace("<n>x", '<e a=""/><!-- c --><n>x'), "gbk")
+    wanted = ["RowNumber", "XmlLocationLine", "XmlLocationColumn", "XmlElementID", "XmlParentElementID", "XmlPath"]
+    flags = {f"include{name}Field": True for name in [*wanted, "XmlDataName", "XmlDataValue"]}
+    stream = step("s", "XMLInputStream", filename=file, encoding="GBK", enableTrim=True, **flags)
+    whole = lab.rows(stream)
+    assert whole[5] == (6, 2, 46, 2, 1, "/orders/user", "user", "王")
+    monkeypatch.setattr(xml_input_stream, "_BLOCK", block)
+    assert lab.rows(stream) == whole
 
 
 ROWS = grid("in", "s String, n Number", ('>q>a<>&"\n]]>王', 1234.5), (None, None))

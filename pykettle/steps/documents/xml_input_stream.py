@@ -1,8 +1,6 @@
 import io
-import itertools
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any
 
 import polars as pl
 
@@ -10,8 +8,8 @@ from pykettle.engine import SourceStep, setting, step
 from pykettle.errors import KettleError
 from pykettle.files.paths import shown
 from pykettle.steps.documents import xml_events
-from pykettle.steps.documents.document_input import owners_of
-from pykettle.steps.documents.xml_events import COLUMNS, Events
+from pykettle.steps.documents.xml_events import Events, Tokens
+from pykettle.steps.file_list import assembled
 from pykettle.values import Batch, Field, Layout, Type, charsets
 
 _BLOCK = 2**17  # characters
@@ -81,16 +79,18 @@ class XmlInputStream(SourceStep):
             raise KettleError("no file is named")
 
     def produce(self) -> Iterator[Batch]:
-        self._found: list[Any] = []
-        self._counts: list[int] = []  # of each incoming row's events in `_found`
-        self._numbers: list[int] = []
         for rows, name in self._sources():
-            try:
-                if (yield from self._read(rows, name)):
+            layout, events = self.layout(rows.layout), Events(self.keeps_prefixes, self.trims, self.has_value)
+            for tokens, locations in self._tokens(rows, name):
+                found = events.rows(tokens, locations)
+                at_limit = (found["number"] == self.limit).arg_true()
+                found = found.head(at_limit[0] + 1) if len(at_limit) else found
+                self.counters.input += len(found)
+                found = found.filter(found["number"] > self.skipped) if self.skipped > 0 else found
+                before = [column.gather(found["document"] - 1) for column in rows.frame]
+                yield assembled(layout, len(found), [*before, *(_part(found, key, name) for key in self._own_fields())])
+                if len(at_limit):
                     return
-            except KettleError:
-                yield self._taken(rows, name)
-                raise
 
     def _sources(self) -> Iterator[tuple[Batch, str | None]]:
         """Incoming rows that hold XML, or one row with its file's name."""
@@ -106,40 +106,22 @@ class XmlInputStream(SourceStep):
         else:
             yield Batch.from_rows(layout, [[None] * len(layout)]), self.file_name
 
-    def _read(self, rows: Batch, name: str | None) -> Generator[Batch, None, bool]:
-        """Tells whether the limit was reached."""
-        self._counts, most = [0] * rows.size, self.batch_rows(rows.layout)
-        for at, text in enumerate(rows.text(self.source_field) if name is None else [None]):
-            origin = f"field {self.source_field!r}" if name is None else shown(self.path(name))
-            events = Events(
-                self._found, self.keeps_prefixes, self.trims, self.has_value, self.has_line or self.has_column
-            )
-            number = 0
-            try:
-                for _ in itertools.chain(
-                    events.read([text or ""] if name is None else self._blocks(name), origin), [None]
-                ):
-                    number = self._count(at, number)
-                    if 0 < self.limit <= number:
-                        yield self._taken(rows, name)
-                        return True
-                    if len(self._numbers) >= most:
-                        yield self._taken(rows, name)
-            except KettleError:
-                self._count(at, number)
-                raise
-            finally:
-                self.counters.input += events.unreported
-        yield self._taken(rows, name)
-        return False
-
-    def _count(self, at: int, number: int) -> int:
-        """Numbers the new events of an incoming row, whose last had this number."""
-        self.stop.check()
-        new = len(self._found) // len(COLUMNS) - len(self._numbers)
-        self._numbers += range(number + 1, number + 1 + new)
-        self._counts[at] += new
-        return number + new
+    def _tokens(self, rows: Batch, name: str | None) -> Iterator[tuple[list[str], list[tuple[int, int]]]]:
+        tokens, most = Tokens(self.has_line or self.has_column), self.batch_rows(rows.layout)
+        origin = f"field {self.source_field!r}" if name is None else shown(self.path(name))
+        documents = ([text or ""] for text in rows.text(self.source_field)) if name is None else [self._blocks(name)]
+        try:
+            for blocks in documents:
+                for _ in tokens.read(blocks, origin):
+                    self.stop.check()
+                    if len(tokens.found) >= most and (taken := tokens.take())[0]:
+                        yield taken
+        except KettleError:
+            if (taken := tokens.take())[0]:  # the rows before a fault still go out
+                yield taken
+            raise
+        if tokens.found:
+            yield tokens.take()
 
     def _blocks(self, name: str) -> Iterable[str]:
         path = self.path(name)
@@ -151,24 +133,8 @@ class XmlInputStream(SourceStep):
             except UnicodeError:
                 raise KettleError(f"{shown(path)} is not {self.encoding} text. Set its encoding in the step") from None
 
-    def _taken(self, rows: Batch, name: str | None) -> Batch:
-        row_numbers = pl.Series(self._numbers, dtype=pl.Int64)
 
-        def column(key: str, type: Type) -> pl.Series:
-            if key == "type_name":
-                return column("type", Type.INTEGER).replace_strict(xml_events.NAMES, return_dtype=pl.String)
-            if key in ("file", "number"):
-                return (
-                    row_numbers if key == "number" else pl.repeat(name, len(row_numbers), dtype=pl.String, eager=True)
-                )
-            return pl.Series(self._found[COLUMNS.index(key) :: len(COLUMNS)], dtype=type.dtype)
-
-        columns = [column(key, field.type) for key, field in self._own_fields().items()]
-        before = [each.gather(owners_of(self._counts)) for each in rows.frame]
-        batch = Batch.of(self.layout(rows.layout), [*before, *columns], len(row_numbers))
-        self.counters.input += batch.size
-        self._found.clear()
-        self._numbers, self._counts = [], [0] * rows.size
-        if self.skipped > 0 or self.limit > 0:
-            return batch.filter(row_numbers.is_between(self.skipped + 1, self.limit if self.limit > 0 else 2**62))
-        return batch
+def _part(found: pl.DataFrame, key: str, file_name: str | None) -> object:
+    if key == "type_name":
+        return pl.Series([xml_events.NAMES.get(type) for type in range(14)]).gather(found["type"])
+    return file_name if key == "file" else found[key]
