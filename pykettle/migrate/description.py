@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -17,6 +16,7 @@ from pykettle.engine.scope import Scope
 from pykettle.errors import KettleError
 from pykettle.migrate.diagram import Mark, nodes_of, svg
 from pykettle.migrate.lineage import Use, uses_of
+from pykettle.migrate.nearby import find_nearby
 from pykettle.migrate.stated import password_settings, passwords_in, stated, without_secrets
 from pykettle.model.connection import ConnectionDefinition
 from pykettle.model.definition import Node
@@ -66,8 +66,10 @@ def describe(scope: Scope) -> Description:
     for component in scope.components():
         link = marks.get(component.name, Mark()).link
         for reference in component.children():
-            with suppress(KettleError):
+            try:
                 link = page_name(reference.find(scope))
+            except KettleError:
+                link = page_name(moved.file) if (moved := find_nearby(reference, scope)) else link
         refused = secrets.hide("\n".join(refusal.feature for refusal in refusals_of(component)))
         marks[component.name] = Mark("blocked", "unsupported", refused, link) if refused else Mark(link=link)
         uses.update(use._replace(name=secrets.hide(use.name)) for use in uses_of(component))

@@ -30,7 +30,10 @@ _GLYPHS = {
     **dict.fromkeys(("FilterRows", "SIMPLE_EVAL"), "if"),
     **dict.fromkeys(("WRITE_TO_LOG", "WriteToLog"), "log"),
     **dict.fromkeys(("ABORT", "Abort"), "✕"),
-    **{"TRANS": "ktr", "JOB": "kjb", "SUCCESS": "✓", "TypeExitExcelWriterStep": "EW"},
+    "TRANS": "ktr",
+    "JOB": "kjb",
+    "SUCCESS": "✓",
+    "TypeExitExcelWriterStep": "EW",
 }
 _STYLE = """
 .pykettle text { font: 11.5px system-ui, "Segoe UI", "Noto Sans CJK SC", "Microsoft YaHei", sans-serif; fill: #1c2530 }

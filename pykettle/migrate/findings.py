@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -15,17 +14,19 @@ from pykettle.engine.scope import Scope
 from pykettle.engine.variables import unresolved
 from pykettle.errors import KettleError, Unsupported, explain
 from pykettle.files.paths import UnmappedPath
+from pykettle.migrate.likely_bugs import likely_bugs
+from pykettle.migrate.nearby import Moved, find_nearby
 from pykettle.migrate.stated import passwords_in
 from pykettle.migrate.survey import survey
 from pykettle.migrate.unrecognised import unrecognised_settings
 from pykettle.model.settings import Settings
-from pykettle.values import MissingField
 
 Kind = Literal[
     "unreadable",
     "unsupported",
     "unrecognised-setting",
     "missing-child",
+    "unset-repository",
     "missing-connection",
     "unmapped-path",
     "unset-variable",
@@ -33,8 +34,6 @@ Kind = Literal[
     "likely-bug",
 ]
 _SET_BY_SCRIPT = re.compile(r"""set(?:Variable|EnvironmentVar|Property)\s*\(\s*["']([^"']+)["']""")
-_NEEDS_ORDER = ("MergeJoin", "MergeRows", "MultiwayMergeJoin", "SortedMerge", "Unique")
-_MAY_GIVE_ORDER = ("SortRows", "MappingInput", "RowsFromResult", "Mapping", "SimpleMapping", "DataGrid", "RowGenerator")
 
 
 @dataclass(frozen=True)
@@ -78,10 +77,11 @@ def examine(path: Path, describe: Callable[[Scope], Any] | None = None) -> Exami
 
 def _examine(scope: Scope, examined: Examined) -> None:
     findings: list[Finding] = []
+    passwords: list[Finding] = []  # not masked: "a stored ***" would tell that the password is "password"
     for connection in scope.definition.connections:
-        findings += _stored_passwords(connection, f"connection [{connection.name}]")
+        passwords += _stored_passwords(connection, f"connection [{connection.name}]")
     for parameter in scope.definition.parameters:
-        findings += _stored_passwords(parameter, f"parameter [{parameter.name}]")
+        passwords += _stored_passwords(parameter, f"parameter [{parameter.name}]")
     for component in scope.components():
         if isinstance(component, Step) and component.copy_number:
             continue
@@ -93,15 +93,16 @@ def _examine(scope: Scope, examined: Examined) -> None:
         for tag in unrecognised_settings(component.node, type(component)):
             message = f"pykettle does not read the setting <{tag}>; if Kettle 9.3 does, the results may differ"
             findings.append(Finding("unrecognised-setting", f"{component.node.type} <{tag}>", where, message))
-        findings += _stored_passwords(component.written, where)
+        passwords += _stored_passwords(component.written, where)
         findings += _missing_children(component, where, examined)
         findings += _missing_connections(component, where)
         findings += _unmapped_paths(component, where)
-        findings += _likely_bugs(component, where) if isinstance(component, Step) else ()
+        findings += (Finding("likely-bug", feature, where, message) for feature, message in likely_bugs(component))
         sets, wanted = variables_in(component)
         examined.variables_set |= sets
         examined.variables_wanted = dict.fromkeys(wanted, where) | examined.variables_wanted
     hide = scope.log.secrets.hide
+    examined.findings += passwords
     examined.findings += dict.fromkeys(Finding(f.kind, hide(f.feature), f.where, hide(f.message)) for f in findings)
 
 
@@ -117,13 +118,27 @@ def _stored_passwords(settings: Settings, where: str) -> Iterator[Finding]:
 
 def _missing_children(component: Component, where: str, examined: Examined) -> Iterator[Finding]:
     for reference in component.children():
-        if not unresolved(str(reference)):
-            try:
-                examined.children.setdefault(reference.find(component.scope), where)
-            except UnmappedPath as error:
+        if unresolved(str(reference)):
+            continue
+        try:
+            examined.children.setdefault(reference.find(component.scope), where)
+        except KettleError as error:
+            if moved := find_nearby(reference, component.scope):
+                examined.children.setdefault(moved.file, where)
+                yield _how_to_reach(moved)
+            elif isinstance(error, UnmappedPath):
                 yield Finding("unmapped-path", error.prefix, where, str(error))
-            except KettleError as error:
+            else:
                 yield Finding("missing-child", str(reference), where, str(error))
+
+
+def _how_to_reach(moved: Moved) -> Finding:
+    """It names no entry, so that a job gets one finding for all the children that the same remedy reaches."""
+    if not moved.prefix:
+        message = f"its children are in a repository. In pykettle.toml, set repository = '{moved.folder}'"
+        return Finding("unset-repository", str(moved.folder), "", message)
+    message = f"its children have moved. Under [paths] in pykettle.toml, set '{moved.prefix}' = '{moved.folder}'"
+    return Finding("unmapped-path", moved.prefix, "", message)
 
 
 def _missing_connections(component: Component, where: str) -> Iterator[Finding]:
@@ -147,9 +162,9 @@ def _unmapped_paths(component: Component, where: str) -> Iterator[Finding]:
             continue  # a remote path is not looked at
 
 
-def variables_in(component: Component) -> tuple[set[str], list[str]]:
+def variables_in(component: Component, of_connections: bool = True) -> tuple[set[str], list[str]]:
     """The variables that a step or an entry sets, and those that it or its connections use and that have no value."""
-    names = {name.lower() for name in component.with_role("connection")}
+    names = {name.lower() for name in component.with_role("connection") if of_connections}
     connections = [each for each in component.scope.definition.connections if each.name.lower() in names]
     sets, used = set(component.scope.parameters), list[str]()
     for declared, value in (pair for settings in (component.written, *connections) for pair in settings.walk()):
@@ -162,26 +177,3 @@ def variables_in(component: Component) -> tuple[set[str], list[str]]:
         elif (declared.variables or declared.role == "sql") and ("${" in value or "%%" in value):
             used += (name for name in unresolved(value) if re.fullmatch(r"(?!Internal\.)[\w.-]+", name))
     return sets, [name for name in used if name not in component.variables]
-
-
-def _likely_bugs(step: Step, where: str) -> Iterator[Finding]:
-    with suppress(KettleError, RecursionError):  # the fields are not known without a run, or the hops form a loop
-        incoming = step.input.declared_layout()
-        for name in step.with_role("input_field") if step.input else ():
-            if name not in incoming and not unresolved(name):
-                message = str(MissingField(name, incoming))
-                yield Finding("likely-bug", "a field that no earlier step provides", where, message)
-    if step.node.type in _NEEDS_ORDER:
-        for channel in step.channels_in():
-            if not _may_be_sorted(channel.source):
-                message = f"it needs sorted rows, and nothing sorts those from [{channel.source.name}]"
-                yield Finding("likely-bug", f"{step.node.type} on unsorted input", where, message)
-
-
-def _may_be_sorted(last: Step) -> bool:
-    upstream = [last]
-    for step in upstream:
-        if step.node.type in _MAY_GIVE_ORDER or any(re.search(r"(?i)order\s+by", sql) for sql in step.with_role("sql")):
-            return True
-        upstream += {channel.source for channel in step.channels_in()} - set(upstream)
-    return False

@@ -38,6 +38,18 @@ def uses_of(component: Component) -> Iterator[Use]:
         yield from (Use("table", name, connection, writes) for name, writes in tables_in(component.substitute(sql)))
 
 
+def columns_of(component: Component, table: str) -> Iterator[str]:
+    """Those of the table's columns that the settings name, or a query on that table alone."""
+    for declared, value in component.walk():
+        if declared.name in ("column", "key_column") and isinstance(value, str) and value:
+            yield value
+    for sql in map(component.substitute, component.with_role("sql")):
+        if {name for name, _ in tables_in(sql)} == {table}:
+            for statement in _parsed(re.sub(r"\$\{.*?\}", "0", sql)):
+                computed = {each.alias for each in statement.find_all(exp.Alias) if each.alias != each.this.name}
+                yield from (each.name for each in statement.find_all(exp.Column) if each.name not in {"*", *computed})
+
+
 def _shown(name: str) -> str:
     """The same for each way of naming a file from a Kettle file's own folder."""
     return posixpath.normpath(name.removeprefix("file://").replace("\\", "/")) if name.startswith("file:///") else name

@@ -1,5 +1,6 @@
 """One file, set up as for a run but never started, so that tools see it just as the engine would."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -43,12 +44,14 @@ def kettle_files(paths: list[Path]) -> Iterator[Path]:
 
 def survey(path: Path, look: Callable[[Scope], T]) -> T:
     """Gives what `look` finds in the file's unstarted scope. Raises KettleError if the file cannot be read."""
-    run = Run(replace(_options_in(path.absolute().parent), hooks=[_HandsOff()]))
+    path = Path(os.path.abspath(path))
+    run = Run(replace(options_without_secrets(path), hooks=[_HandsOff()], converted=path.suffix == ".py"))
     try:
-        return run.call(lambda: look(scope_for(run, run.load(path.absolute()), Call())))
+        return run.call(lambda: look(scope_for(run, run.load(path), Call())))
     finally:
         run.service.close()
 
 
-def _options_in(folder: Path) -> Options:
-    return project_options(folder / "any.ktr", defaultdict(str))  # no secret is needed, so none must be set
+def options_without_secrets(file: Path) -> Options:
+    """Those of pykettle.toml, with nothing for what it takes from the environment."""
+    return project_options(file, defaultdict(str))

@@ -18,6 +18,7 @@ _EVERYWHERE = (
     "remotesteps",
     "gui",
     "draw",
+    "launch_in_parallel",
     "target_step_partitioning",
 )
 _UNTOUCHED = ("", "n", "f", "no", "false", "0", "-1", "none", "encrypted")

@@ -85,7 +85,7 @@ class Comparison:
         return []
 
     def _is_unordered(self, table: Table) -> bool:
-        if table.kind == "table" or self.unordered is True:
+        if table.unordered or self.unordered is True:
             return True
         return bool(self.unordered and {*self.unordered} & _short_names(table))
 

@@ -11,6 +11,7 @@ from pykettle.engine.transformation import TransformationRun
 from pykettle.model.definition import Definition
 from pykettle.model.job import Job, JobHop
 from pykettle.model.transformation import Transformation
+from pykettle.testing.sandbox import Sandbox
 from pykettle.testing.stand_ins import FixedOutcome, FixedRows
 
 Item = tuple[str, str, str]  # a file, one of _KINDS, and a name
@@ -21,8 +22,8 @@ _KINDS = ("steps", "entries", "hops")
 class CoverageHooks(Hooks):
     """A step or a hop in a transformation counts once a row has reached it; a stand-in covers nothing."""
 
-    def __init__(self, coverage: Coverage, copy: Path, original: Path) -> None:
-        self._coverage, self._copy, self._original = coverage, copy, original
+    def __init__(self, coverage: Coverage, sandbox: Sandbox) -> None:
+        self._coverage, self._copy, self._original = coverage, sandbox.copy, sandbox.original or Path()
 
     def adapt(self, definition: D) -> D:
         for kind, name in _parts(definition):

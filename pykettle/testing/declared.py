@@ -1,9 +1,10 @@
 """A test written in TOML or YAML. Each key is a call on the harness, or a check of what it observed."""
 
-import inspect
+import json
 import os
-import tomllib
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,93 +14,88 @@ from pykettle.testing import Failure
 from pykettle.testing.comparison import Comparison
 from pykettle.testing.given_rows import GivenRows, Rows
 from pykettle.testing.harness import Kettle
-from pykettle.testing.observed import Observed, mail_text
+from pykettle.testing.observed import Observed
 from pykettle.testing.table import Table
+from pykettle.testing.written import Kinds, as_text, checked, flags, read_test, undotted
 from pykettle.values import Field, Layout, Type
+from pykettle.values.charsets import encode
 
-_KEYS: dict[str, type | tuple[type, ...]] = {
-    **dict.fromkeys(("run", "root"), str),
-    **dict.fromkeys(
-        ("params", "variables", "databases", "steps", "entries", "files", "paths", "allow", "expect"), dict
-    ),
-    **dict.fromkeys(("arguments", "http"), list),
-    "catch_mail": bool,
-    "now": object,
-    "seed": int,
+
+def _keys(names: str, *kinds: type) -> dict[str, tuple[type, ...]]:
+    return dict.fromkeys(names.split(), kinds)
+
+
+_TEST = {
+    **_keys("run root now", str),
+    **_keys("params variables databases steps entries files paths allow expect", dict),
+    **_keys("arguments http", list),
+    "catch_mail": (bool,),
+    "seed": (int,),
     "timeout": (int, float),
     "snapshot": (bool, dict),
 }
-_EXPECTATIONS: dict[str, type | tuple[type, ...]] = {
-    **dict.fromkeys(("variables", "rows", "tables", "files"), dict),
-    **dict.fromkeys(("entries", "log", "requests", "mail"), list),
-    "ok": bool,
-    "error": str,
+_DATABASE = _keys("sql url dialect", str) | _keys("tables", dict)
+_ENTRY: Kinds = {"ok": (object,), "rows": (list, str), "variables": (dict,)}
+_STUB = _keys("url method", str) | _keys("status times", int) | {"body": (object,), "headers": (dict,)}
+_FILE = _keys("text encoding", str)
+_EXPECT = {
+    **_keys("variables rows tables files", dict),
+    **_keys("entries log requests mail", list),
+    "ok": (bool,),
+    "error": (str,),
+}
+_SNAPSHOT = {
+    **_keys("steps tables files unordered", bool, list),
+    **_keys("ignore key", list),
+    "name": (str,),
+    "tolerance": (dict,),
+    "most_rows": (int,),
 }
 
 
 def run_declared(path: Path, kettle: Kettle) -> None:
-    test = _checked(_read(path), _KEYS, "a test")
-    expect = _checked(test.get("expect", {}), _EXPECTATIONS, "[expect]")
+    test = checked(read_test(path), _TEST, "a test")
+    expect = checked(test.get("expect"), _EXPECT, "[expect]")
+    snapshot = test.get("snapshot", False)
+    recorded = checked({} if isinstance(snapshot, bool) else snapshot, _SNAPSHOT, "[snapshot]")
     if "run" not in test:
         raise KettleError('name the file to test, as in: run = "load.kjb"')
     _set_up(test, kettle)
-    options = {key: test[key] for key in ("params", "variables", "arguments", "root", "timeout") if key in test}
-    observed = kettle.run(test["run"], ok=expect.get("ok", "error" not in expect), **options)
-    if unmet := list(_unmet(expect, observed, path.parent)):
+    observed = kettle.run(
+        test["run"].replace("\\", "/"),
+        undotted(test.get("params", {})),
+        undotted(test.get("variables", {})),
+        test.get("arguments", ()),
+        ok=expect.get("ok", "error" not in expect),
+        **{key: test[key] for key in ("root", "timeout") if key in test},
+    )
+    if unmet := [*_unmet(expect, observed), *_unmet_rows(expect, observed, path.parent)]:
         raise Failure("\n".join(unmet))
-    if (snapshot := test.get("snapshot", False)) is not False:
-        _call(observed.snapshot, "[snapshot]", {} if snapshot is True else snapshot)
-
-
-def _read(path: Path) -> Any:
-    import yaml
-
-    try:
-        text = path.read_text("utf-8-sig")
-        return tomllib.loads(text) if path.suffix == ".toml" else yaml.safe_load(text)
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError, yaml.YAMLError) as error:
-        raise KettleError(f"cannot be read: {error}") from None
-
-
-def _checked(table: Any, kinds: Mapping[str, Any], where: str) -> dict[str, Any]:
-    if not isinstance(table, dict):
-        raise KettleError(f"{where} must be a table of keys and values")
-    for key, value in table.items():
-        if key not in kinds:
-            raise KettleError(f"{where} has no key {key!r}; it has: {', '.join(sorted(kinds))}")
-        if not isinstance(value, kinds[key]):
-            raise KettleError(f"in {where}, {key} cannot be {value!r}")
-    return table
-
-
-def _call(method: Callable[..., Any], where: str, options: Any, *first: str) -> None:
-    names = [
-        name for name, each in inspect.signature(method).parameters.items() if each.kind is not each.VAR_POSITIONAL
-    ]
-    options = _checked(options, dict.fromkeys(names, object), where)
-    try:
-        inspect.signature(method).bind(*first, **options)
-    except TypeError as error:
-        raise KettleError(f"{where}: {error}") from None
-    method(*first, **options)
+    if snapshot is not False:
+        observed.snapshot(**recorded | {"tolerance": undotted(recorded.get("tolerance", {}))})
 
 
 def _set_up(test: dict[str, Any], kettle: Kettle) -> None:
     for names, options in test.get("databases", {}).items():
-        options = {**options, "url": os.path.expandvars(options["url"])} if "url" in (options or {}) else options or {}
-        _call(kettle.database, f"[databases.{names}]", options, *map(str.strip, names.split(",")))
+        options = checked(options, _DATABASE, f"[databases.{names}]")
+        options |= {"url": _with_environment(options.get("url", "")), "tables": undotted(options.get("tables", {}))}
+        kettle.database(*map(str.strip, names.split(",")), **options)
     for name, rows in test.get("steps", {}).items():
-        kettle.step(name, rows)
+        kettle.step(name, rows or [])
     for name, outcome in test.get("entries", {}).items():
-        _call(kettle.entry, f"[entries.{name}]", outcome if isinstance(outcome, dict) else {"ok": outcome}, name)
+        outcome = checked(outcome if isinstance(outcome, dict) else {"ok": outcome}, _ENTRY, f"[entries.{name}]")
+        ok = flags(outcome.get("ok", True), f"the outcome of {name}")
+        kettle.entry(name, ok, outcome.get("rows"), undotted(outcome.get("variables", {})))
     for stub in test.get("http", ()):
-        _call(kettle.http, "[[http]]", stub)
-    for name, content in test.get("files", {}).items():
-        kettle.file(name, str(content))
+        if "url" not in (stub := checked(stub, _STUB, "[[http]]")):
+            raise KettleError('[[http]] needs a url; "*" is any')
+        kettle.http(**stub)
+    for name, text, encoding in _files(test):
+        kettle.file(name, encode(text, encoding or "UTF-8"))
     for prefix, folder in test.get("paths", {}).items():
-        kettle.path(prefix, folder)
+        kettle.path(prefix, as_text(folder))
     for effect, patterns in test.get("allow", {}).items():
-        kettle.allow(effect, *[patterns] if isinstance(patterns, str) else patterns)
+        kettle.allow(effect, *map(as_text, patterns if isinstance(patterns, list) else [patterns]))
     if test.get("catch_mail"):
         kettle.catch_mail()
     if "now" in test:
@@ -107,30 +103,64 @@ def _set_up(test: dict[str, Any], kettle: Kettle) -> None:
     kettle.seed(test.get("seed", 0))
 
 
-def _unmet(expect: dict[str, Any], observed: Observed, base: Path) -> Iterator[str]:
+def _with_environment(url: str) -> str:
+    try:
+        return re.sub(r"\$\{(?:env:)?(\w+)\}|\$(\w+)", lambda found: os.environ[found[1] or found[2]], url)
+    except KeyError as error:
+        raise KettleError(f"the database's url needs the environment variable {error}, which is not set") from None
+
+
+def _files(table: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
+    for name, file in undotted(table.get("files", {}), keep="text").items():
+        file = checked(file if isinstance(file, dict) else {"text": file}, _FILE, f"the file {name}")
+        yield name, file.get("text", ""), file.get("encoding", "")
+
+
+def _unmet(expect: dict[str, Any], observed: Observed) -> Iterator[str]:
     if "error" in expect and not any(expect["error"] in error for error in observed.errors):
         yield f"no error holds {expect['error']!r}; the errors: {observed.errors}"
-    if expect.get("entries", observed.entries) != observed.entries:
+    if [*map(as_text, expect.get("entries", observed.entries))] != observed.entries:
         yield f"the entries that ran: {observed.entries}\n            expected: {expect['entries']}"
-    for name, value in expect.get("variables", {}).items():
-        if observed.variables.get(name) != str(value):
-            yield f"the variable {name} is {observed.variables.get(name)!r}, expected {str(value)!r}"
-    for text in expect.get("log", ()):
+    for name, value in undotted(expect.get("variables", {})).items():
+        if observed.variables.get(name) != as_text(value):
+            yield f"the variable {name} is {observed.variables.get(name)!r}, expected {as_text(value)!r}"
+    for text in map(as_text, expect.get("log", ())):
         if not any(text in message for message in observed.log):
             yield f"no line of the log holds {text!r}"
-    for name, text in expect.get("files", {}).items():
-        if observed.text(name) != text:
-            yield f"the file {name} holds {observed.text(name)!r}, expected {text!r}"
-    requests = [{"method": each.method, "url": each.url, "body": each.body} for each in observed.requests]
-    mail = [{"from": m["From"], "to": m["To"], "subject": m["Subject"], "body": mail_text(m)} for m in observed.mail]
-    for kind, found in (("requests", requests), ("mail", mail)):
-        wanted = expect.get(kind, found)
-        if len(wanted) != len(found) or any(a.items() - b.items() for a, b in zip(wanted, found, strict=True)):
-            yield f"{kind}: {found}\nexpected: {wanted}"
+    for name, text, encoding in _files(expect):
+        if (found := observed.text(name, encoding)) != text.replace("\r\n", "\n"):
+            yield f"the file {name} holds {found!r}, expected {text!r}"
+    for kind, (names, rows) in observed.messages.items():
+        if kind in expect:
+            wanted = [checked(each, dict.fromkeys(names, (object,)), f"expect.{kind}") for each in expect[kind]]
+            sent = [dict(zip(names, row, strict=True)) for row in rows]
+            if not _all_match(wanted, sent, observed.is_concurrent):
+                yield observed.hidden(f"{kind}: {sent}\nexpected: {wanted}")
+
+
+def _all_match(wanted: list[dict[str, Any]], sent: list[dict[str, str]], in_any_order: bool) -> bool:
+    left = list(sent)
+    for each in sorted(wanted, key=len, reverse=True) if in_any_order else wanted:
+        candidates = left if in_any_order else left[:1]
+        if not (found := [one for one in candidates if all(_same(one[key], value) for key, value in each.items())]):
+            return False
+        left.remove(found[0])
+    return not left
+
+
+def _same(text: str, wanted: object) -> bool:
+    """A table or a list stands for JSON."""
+    with suppress(ValueError):
+        if isinstance(wanted, dict | list):
+            return bool(json.loads(text) == wanted)
+    return text == as_text(wanted)
+
+
+def _unmet_rows(expect: dict[str, Any], observed: Observed, base: Path) -> Iterator[str]:
     for step, rows in expect.get("rows", {}).items():
-        yield from _row_differences(rows, observed.step_tables(step), observed, base)
-    for table, rows in expect.get("tables", {}).items():
-        yield from _row_differences(rows, [observed.database_table(table)], observed, base)
+        yield from _row_differences(rows or [], observed.step_tables(step), observed, base)
+    for table, rows in undotted(expect.get("tables", {})).items():
+        yield from _row_differences(rows or [], [observed.database_table(table)], observed, base)
 
 
 def _row_differences(rows: Rows | int, tables: list[Table], observed: Observed, base: Path) -> Iterator[str]:
@@ -141,11 +171,14 @@ def _row_differences(rows: Rows | int, tables: list[Table], observed: Observed, 
         if count != (wanted := len(given.rows) if given else rows):
             yield f"{first.title} has {count} rows, expected {wanted}"
         return
-    parts = [(table, Layout(map(Field, table.names, map(Type, table.types)))) for table in tables]
-    layout = given.layout(parts[0][1])
-    positions = [[fields.index(name) for name in given.names] for _, fields in parts]
+    parts = [Layout(map(Field, table.names, map(Type, table.types))) for table in tables]
+    if missing := [name for name in given.names if any(name not in fields for fields in parts)]:
+        yield f"{first.title} has no column {missing[0]!r}; it has: {', '.join(first.names)}"
+        return
+    positions = [[fields.index(name) for name in given.names] for fields in parts]
     chosen = [tuple(row[at] for at in ats) for table, ats in zip(tables, positions, strict=True) for row in table.rows]
-    expected = observed.outcome.call(lambda: Table.of_batch(first.title, given.batch(layout), lambda texts: texts))
+    expected = observed.table_of(first.title, given, given.layout(parts[0]))
+    expected.unordered = first.unordered
     actual = replace(expected, types=[first.types[at] for at in positions[0]], rows=list(chosen))
     comparison = Comparison()
     if lines := comparison.differences(comparison.normalised(expected), comparison.normalised(actual)):

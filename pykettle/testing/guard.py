@@ -1,5 +1,6 @@
 """Keeps a test from touching anything that it did not provide."""
 
+import os
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from pykettle.engine.hooks import Effect, Hooks
 from pykettle.engine.run import Run
 from pykettle.engine.scope import Scope
 from pykettle.errors import KettleError
+from pykettle.files.archives import Member
+from pykettle.files.paths import is_local, locate
 
 _REMEDIES: dict[Effect, tuple[str, str]] = {
     "connection": ("open the connection", "stand a database in for it"),
@@ -19,11 +22,11 @@ _REMEDIES: dict[Effect, tuple[str, str]] = {
 
 
 class Guard(Hooks):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, *folders: Path) -> None:
         self.allowed: dict[Effect, list[str]] = {effect: [] for effect in _REMEDIES}
         self.connections: set[str] = set()
         self.prevented: list[str] = []
-        self._folder = folder.resolve()
+        self._folders = [folder.resolve() for folder in (*folders, Path(os.devnull))]
         self._run: Run | None = None
 
     def started(self, scope: Scope) -> None:
@@ -41,8 +44,14 @@ class Guard(Hooks):
         raise KettleError(message)
 
     def _permits(self, effect: Effect, target: str) -> bool:
-        if effect == "connection" and target.lower() in self.connections:
+        if effect == "connection" and target.strip().lower() in self.connections:
             return True
-        if effect == "write" and "://" not in target and Path(target).resolve().is_relative_to(self._folder):
+        if effect == "write" and self._is_inside(target):
             return True
         return any(fnmatchcase(target, pattern) for pattern in self.allowed[effect])
+
+    def _is_inside(self, target: str) -> bool:
+        path = locate(target, {}) if "://" in target else Path(target)
+        while isinstance(path, Member):
+            path = path.archive
+        return is_local(path) and path.is_absolute() and any(map(path.resolve().is_relative_to, self._folders))

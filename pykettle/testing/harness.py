@@ -1,8 +1,8 @@
 """What a test sets up, and the run itself. The fixture and the test files both come here."""
 
 import os
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -12,8 +12,9 @@ from zoneinfo import ZoneInfo
 from pykettle.api import Flow, Options
 from pykettle.api.flow import flow_of
 from pykettle.engine.hooks import Effect
-from pykettle.engine.project import project_options
+from pykettle.engine.waiting import Timer
 from pykettle.errors import KettleError
+from pykettle.migrate.survey import options_without_secrets, survey
 from pykettle.net.http import Transport
 from pykettle.net.mail import Outbox
 from pykettle.testing import Failure
@@ -22,9 +23,16 @@ from pykettle.testing.database import Database
 from pykettle.testing.given_rows import GivenRows, Rows
 from pykettle.testing.guard import Guard
 from pykettle.testing.http_stubs import Stub, StubbedTransport
-from pykettle.testing.observed import Observed, Observer
+from pykettle.testing.observed import Observed
+from pykettle.testing.observer import Observer
+from pykettle.testing.reach import folder_reached
+from pykettle.testing.repeatable import FrozenClock
 from pykettle.testing.sandbox import Sandbox
 from pykettle.testing.stand_ins import StandIns
+from pykettle.testing.written import as_text
+from pykettle.values.charsets import decode
+
+_SECONDS_TO_STOP = 10
 
 
 class Kettle:
@@ -36,8 +44,7 @@ class Kettle:
         self._base, self._snapshot, self._update = base, snapshot, update
         self._coverage = {} if coverage is None else coverage
         self._sandbox = Sandbox(scratch)
-        self.folder = self._sandbox.copy  # the copy in which the files run
-        self._guard = Guard(scratch)
+        self._guard = Guard(self._sandbox.copy, self._sandbox.temporary)
         self._stand_ins = StandIns()
         self._databases: dict[str, Database] = {}
         self._stubs: list[Stub] = []
@@ -47,25 +54,39 @@ class Kettle:
         self._seed = 0
         self._catches_mail = False
 
+    @property
+    def folder(self) -> Path:
+        """Where the files ran, in the test's copy of them."""
+        return self._sandbox.folder
+
+    def close(self) -> None:
+        for database in self._databases.values():
+            database.close()
+
     def database(
         self,
         *connections: str,
         sql: str | Path = "",
         tables: Mapping[str, Rows] | None = None,
         url: str = "",
+        dialect: str = "",
     ) -> Database:
         """Stands one database in for these connections: a new SQLite file, or the one at `url`.
 
-        `sql` is a script or the name of a .sql file. Then `tables` are filled, and made if they do not exist.
+        `sql` is a script or the name of a .sql file, in the database's own dialect or else in `dialect`.
+        Then `tables` are filled, and made if they do not exist.
         """
         if not connections:
             raise KettleError("name the connection that the database stands in for")
         file = self._sandbox.private / f"{len(self._databases)}.sqlite"
-        database = Database(url or f"sqlite:///{file.as_posix()}")
+        database = Database(connections[0], url or f"sqlite:///{file.as_posix()}")
         self._databases.update(dict.fromkeys(connections, database))
-        self._guard.connections.update(map(str.lower, connections))
+        self._guard.connections.update(name.strip().lower() for name in connections)
         if sql:
-            database.execute((self._base / sql).read_text("utf-8-sig") if str(sql).endswith(".sql") else str(sql))
+            is_file = str(sql).lower().endswith(".sql") and "\n" not in str(sql)
+            database.execute(
+                decode((self._base / sql).read_bytes(), "UTF-8").lstrip("\ufeff") if is_file else str(sql), dialect
+            )
         for table, rows in (tables or {}).items():
             database.fill(table, GivenRows(rows, self._base))
         return database
@@ -83,8 +104,7 @@ class Kettle:
     ) -> None:
         """An entry ends like this instead of doing its work. Several outcomes serve its turns; the last one stays."""
         given = None if rows is None else GivenRows(rows, self._base)
-        sets = {name: str(value) for name, value in (variables or {}).items()}
-        self._stand_ins.fix_outcome(name, [ok] if isinstance(ok, bool) else ok, given, sets)
+        self._stand_ins.fix_outcome(name, [ok] if isinstance(ok, bool) else ok, given, _texts(variables))
 
     def http(
         self,
@@ -102,7 +122,7 @@ class Kettle:
         self._catches_mail = True
 
     def freeze(self, moment: datetime | str) -> None:
-        """Stops the clock. A time without a zone is the run's local time."""
+        """Stops the clock, and makes waits take no time. A time without a zone is the run's local time."""
         try:
             self._moment = datetime.fromisoformat(str(moment))
         except ValueError:
@@ -118,7 +138,7 @@ class Kettle:
 
     def path(self, prefix: str, folder: str) -> None:
         """Maps a prefix such as C:\\etl or /data to a folder inside the test's folder."""
-        self._paths[prefix] = (self.folder / folder).as_posix()
+        self._paths[prefix] = folder
 
     def allow(self, effect: Effect, *patterns: str) -> None:
         """Lets the run really do something, to targets that match a shell-style pattern."""
@@ -139,26 +159,30 @@ class Kettle:
     ) -> Observed:
         """Runs a job or a transformation, and fails the test unless it ends as `ok` says; None takes either end.
 
-        `root` is the folder to copy: by default that of pykettle.toml, or else the file's own.
+        `root` is the folder to copy: by default that of pykettle.toml or else the file's own, or one above it
+        if the files reach into ../.
         """
         flow = self._flow(Path(os.path.abspath(self._base / file)), root)
         if unknown := (params or {}).keys() - {each.name for each in flow.definition.parameters}:
             raise Failure(f"{flow.definition.path.name} declares no parameter {unknown.pop()!r}; set it as a variable")
         observer = Observer(self._sandbox)
-        flow.options.hooks += [CoverageHooks(self._coverage, self.folder, self._sandbox.original), self._stand_ins]
-        flow.options.hooks += [self._guard, observer]
-        flow.options.stand_ins[Transport] = partial(StubbedTransport, self._stubs, observer.requests)
-        if self._catches_mail:
-            flow.options.stand_ins[Outbox] = lambda run: observer.mail_catcher
+        self._take_part(flow.options, observer)
         execution = flow.start(
-            params=params or {}, variables=variables or {}, arguments=arguments, log=observer.log.append, capture=True
+            params=_texts(params),
+            variables=_texts(variables),
+            arguments=[*map(as_text, arguments)],
+            log=observer.log.append,
+            capture=True,
         )
         try:
             outcome = execution.wait(timeout)
         except TimeoutError:
-            raise Failure(f"the run has not ended after {timeout:g} seconds\n{observer.log_tail()}") from None
+            advice = "" if self._moment else "; if it is waiting, freeze the clock, and waits take no time"
+            raise Failure(f"the run has not ended after {timeout:g} seconds{advice}\n{observer.log_tail()}") from None
         finally:
             execution.stop()
+            with suppress(TimeoutError):  # its folder is about to be removed
+                execution.wait(_SECONDS_TO_STOP)
         if prevented := self._guard.prevented:
             self._guard.prevented = []
             raise Failure("\n".join(dict.fromkeys(prevented)))
@@ -172,26 +196,43 @@ class Kettle:
             raise Failure(f"the run {'failed' if ok else 'succeeded, but should have failed'}\n{observer.log_tail()}")
         return Observed(outcome, observer, self._databases, self._snapshot, self._update)
 
+    def _take_part(self, options: Options, observer: Observer) -> None:
+        options.hooks += [CoverageHooks(self._coverage, self._sandbox), self._stand_ins, self._guard, observer]
+        options.stand_ins[Transport] = partial(StubbedTransport, self._stubs, observer.requests)
+        if self._catches_mail:
+            options.stand_ins[Outbox] = lambda run: observer.mail_catcher
+        if self._moment:
+            clock = FrozenClock(
+                self._moment.replace(tzinfo=self._moment.tzinfo or ZoneInfo(options.timezone)).timestamp()
+            )
+            options.clock, options.stand_ins[Timer] = clock.seconds, lambda run: clock
+            options.hooks.append(clock)
+
     def _flow(self, file: Path, root: str | Path | None) -> Flow:
-        # A test never needs the environment's secrets, and must not depend on the machine's settings.
-        no_environment = defaultdict[str, str](str)
+        sandbox = self._sandbox
         flow_of(file, Options())  # so that a broken file is reported by its own name
-        project_file = project_options(file, no_environment).project_file
-        original = Path(os.path.abspath(self._base / root)) if root else (project_file or file).parent
-        copy = self._sandbox.fill(original, file, self._files)
+        project_file = options_without_secrets(file).project_file
+        if not sandbox.original:
+            home = Path(os.path.abspath(self._base / root)) if root else (project_file or file).parent
+            sandbox.fill(home if root else survey(file, partial(folder_reached, home=home)), home)
+        for folder in self._paths.values():
+            sandbox.inside(folder).mkdir(parents=True, exist_ok=True)
+        sandbox.add(self._files)
         self._files = {}
-        options = project_options(
-            copy if project_file and project_file.is_relative_to(original) else file, no_environment
-        )
+        copy = sandbox.copy_of(file)
+        has_copied_project = project_file and sandbox.original and project_file.is_relative_to(sandbox.original)
+        options = options_without_secrets(copy if has_copied_project else file)
+        # A test must not depend on the machine's settings.
         options.connections = {name: database.url for name, database in self._databases.items()}
-        options.paths |= self._paths
-        options.variables["java.io.tmpdir"] = self._sandbox.temporary.as_posix()
-        options.working_folder, options.read_kettle_properties = self.folder, False
+        options.paths |= {prefix: sandbox.inside(folder).as_posix() for prefix, folder in self._paths.items()}
+        options.variables["java.io.tmpdir"] = sandbox.temporary.as_posix()
+        options.working_folder, options.read_kettle_properties = sandbox.folder, False
         options.locale, options.encoding = options.locale or "en_US", options.encoding or "UTF-8"
         options.timezone, options.seed = options.timezone or "UTC", self._seed
-        if self._moment:
-            seconds = self._moment.replace(tzinfo=self._moment.tzinfo or ZoneInfo(options.timezone)).timestamp()
-            options.clock = lambda: seconds
         for database in self._databases.values():
             database.timezone = options.timezone
         return flow_of(copy, options)
+
+
+def _texts(values: Mapping[str, object] | None) -> dict[str, str]:
+    return {name: as_text(value) for name, value in (values or {}).items()}

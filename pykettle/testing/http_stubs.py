@@ -12,6 +12,7 @@ import urllib3
 
 from pykettle.engine.run import Run
 from pykettle.net.http import Transport
+from pykettle.testing.written import as_text
 
 
 @dataclass
@@ -32,11 +33,11 @@ class Stub:
     def response(self) -> urllib3.HTTPResponse:
         self.times = self.times and self.times - 1
         is_json = not isinstance(self.body, str | bytes)
-        body = json.dumps(self.body, ensure_ascii=False) if is_json else self.body
+        body = json.dumps(self.body, ensure_ascii=False, default=str) if is_json else self.body
         headers = urllib3.HTTPHeaderDict(
             {"Content-Type": f"{'application/json' if is_json else 'text/plain'}; charset=utf-8"}
         )
-        headers.update(self.headers)
+        headers.update({name: as_text(value) for name, value in self.headers.items()})
         data = io.BytesIO(body.encode() if isinstance(body, str) else body)
         return urllib3.HTTPResponse(data, headers, self.status, preload_content=False)
 

@@ -3,85 +3,29 @@
 import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from email.message import EmailMessage
 from functools import cached_property, partial
-from graphlib import CycleError, TopologicalSorter
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
 from pykettle.api import Outcome
-from pykettle.engine import Entry, Step
-from pykettle.engine.hooks import Hooks
-from pykettle.engine.log import LogLine, Secrets
-from pykettle.engine.scope import Scope
 from pykettle.errors import KettleError
-from pykettle.model.transformation import Transformation
+from pykettle.testing import Failure
 from pykettle.testing.comparison import Comparison
 from pykettle.testing.database import Database
-from pykettle.testing.http_stubs import SentRequest
-from pykettle.testing.sandbox import Sandbox
+from pykettle.testing.given_rows import GivenRows
+from pykettle.testing.observer import ALL, ERROR_HOP, Observer
+from pykettle.testing.repeatable import Place
 from pykettle.testing.snapshot import check_snapshot
 from pykettle.testing.table import PART, Table
 from pykettle.values import Batch, Field, Layout
+from pykettle.values.charsets import decode
 
-_ALL, _ERROR_HOP = "", "its error hop"
 Selection = bool | Collection[str]  # all, none, or those named
-
-
-class _Sent(NamedTuple):
-    moment: int
-    copy: int
-    batch: Batch
-
-
-class MailCatcher:
-    def __init__(self) -> None:
-        self.messages: list[EmailMessage] = []
-
-    def send(self, message: EmailMessage, *_: object) -> None:
-        self.messages.append(message)
-
-
-class Observer(Hooks):
-    def __init__(self, sandbox: Sandbox) -> None:
-        self.sandbox, self.files_before = sandbox, sandbox.state()
-        self.entries: list[str] = []
-        self.steps: dict[str, tuple[str, str]] = {}  # "file.ktr:step", upstream first, with its key in the outcome
-        self.sent: dict[str, dict[str, list[_Sent]]] = {}  # by step, then by target
-        self.runs: dict[str, list[int]] = {}  # each transformation's runs, numbered together with all the others'
-        self._moments: dict[Scope, int] = {}
-        self.log: list[LogLine] = []
-        self.requests: list[SentRequest] = []
-        self.mail_catcher = MailCatcher()
-        self.secrets = Secrets()
-
-    def started(self, scope: Scope) -> None:
-        self.secrets = scope.run.log.secrets
-        if isinstance(definition := scope.definition, Transformation):
-            self._moments[scope] = len(self._moments)
-            self.runs.setdefault(definition.path.name, []).append(self._moments[scope])
-            for name in _upstream_first(definition):
-                self.steps.setdefault(f"{definition.path.name}:{name}", (definition.path.stem, name))
-
-    def rows_written(self, step: Step, batch: Batch) -> None:
-        self.rows_routed(step, batch, _ALL)
-
-    def rows_rejected(self, step: Step, batch: Batch) -> None:
-        self.rows_routed(step, batch, _ERROR_HOP)
-
-    def rows_routed(self, step: Step, batch: Batch, target: str) -> None:
-        sent = self.sent.setdefault(f"{step.scope.definition.path.name}:{step.name}", {}).setdefault(target, [])
-        sent.append(_Sent(self._moments.get(step.scope, 0), step.copy_number, batch))
-
-    def entry_started(self, entry: Entry) -> None:
-        if entry.node is not entry.job.definition.start:
-            self.entries.append(entry.name)
-
-    def log_tail(self) -> str:
-        return "\n".join(["The end of its log:", *(f"  {line.subject} - {line.message}" for line in self.log[-15:])])
 
 
 class Observed:
@@ -89,7 +33,10 @@ class Observed:
         self, outcome: Outcome, observer: Observer, databases: Mapping[str, Database], snapshot: Path, update: bool
     ) -> None:
         self.outcome, self.ok, self.errors, self.variables = outcome, outcome.ok, outcome.errors, outcome.variables
-        self.entries = observer.entries  # in the order in which they started, sub-jobs' included, START left out
+        self.entries = (
+            observer.entries
+        )  # in order, with sub-jobs' and without START; parallel branches one after the other
+        self.is_concurrent = observer.has_parallel_entries or bool(observer.shuffled)
         self.requests = observer.requests
         self.mail = observer.mail_catcher.messages
         self.log = [line.message for line in observer.log]
@@ -105,9 +52,25 @@ class Observed:
     def rows(self, step: str) -> list[dict[str, Any]]:
         return self.frame(step).to_dicts()
 
-    def text(self, file: str, encoding: str = "utf-8") -> str:
-        """A file in the test's folder."""
-        return (self._observer.sandbox.copy / file).read_text(encoding)
+    def text(self, file: str, encoding: str = "") -> str:
+        """A file in the test's folder, by default in the run's encoding. Its lines end in \\n."""
+        if not (path := self._observer.sandbox.inside(file)).is_file():
+            raise Failure(f"there is no file {file}; the run changed: {', '.join(self.files) or 'none'}")
+        try:
+            return decode(path.read_bytes(), encoding or self._observer.encoding).replace("\r\n", "\n")
+        except KettleError as error:
+            raise KettleError(f"the file {file}: {error}") from None
+
+    def hidden(self, text: str) -> str:
+        """The text without the run's passwords."""
+        return self._observer.secrets.hide(text)
+
+    @property
+    def messages(self) -> dict[str, tuple[list[str], list[list[str]]]]:
+        """The requests and the mail, each as headings and rows."""
+        requests = [[each.method, each.url, each.body] for each in self.requests]
+        mail = [[*(str(each[name]) for name in ("From", "To", "Subject")), _mail_text(each)] for each in self.mail]
+        return {"requests": (["method", "url", "body"], requests), "mail": (["from", "to", "subject", "body"], mail)}
 
     def snapshot(
         self,
@@ -133,13 +96,18 @@ class Observed:
         check_snapshot(
             path,
             chosen,
-            Comparison(ignore, tolerance or {}, unordered, key),
+            Comparison(
+                _selected(ignore, []),
+                tolerance or {},
+                unordered is True or _selected(unordered, []),
+                [*_selected(key, [])],
+            ),
             most_rows,
             self._update,
             self._observer.runs,
         )
 
-    def step_tables(self, step: str, target: str = _ALL) -> list[Table]:
+    def step_tables(self, step: str, target: str = ALL) -> list[Table]:
         """A table for each stretch of rows with the same fields: a step in a loop may see a new table each time."""
         name = self._full_name(step)
         title, moments = (
@@ -149,19 +117,20 @@ class Observed:
         sent = sorted(self._observer.sent.get(name, {}).get(target, []), key=lambda each: each[:2])
         tables: list[Table] = []
         for _, found in groupby(sent, lambda each: [(field.name, field.type) for field in each.batch.layout]):
-            counts, batches = Counter[int](), []
+            counts, batches = Counter[Place](), []
             for moment, _, batch in found:
                 counts[moment] += batch.size
                 batches.append(self.outcome.call(batch.converted))
             table = self._table(title + f"{PART}part {len(tables) + 1}" * bool(tables), Batch.concat(batches))
+            table.unordered = name in self._observer.shuffled
             table.runs = [counts[moment] for moment in moments]
             tables.append(table)
         return tables or [Table(title, [], [], [], runs=[0] * len(moments))]
 
     def _recorded_tables(self, step: str) -> Iterator[Table]:
         """Routed rows are kept by target, or a changed filter would show only in the steps after it."""
-        targets = self._observer.sent.get(self._full_name(step), {}).keys() - {_ALL}
-        for target in sorted(targets if targets - {_ERROR_HOP} else {_ALL, *targets}):
+        targets = self._observer.sent.get(self._full_name(step), {}).keys() - {ALL}
+        for target in sorted(targets if targets - {ERROR_HOP} else {ALL, *targets}):
             yield from self.step_tables(step, target)
 
     def database_table(self, name: str) -> Table:
@@ -169,7 +138,12 @@ class Observed:
         connection = next((each for each in self._databases if name.startswith(f"{each}.")), None)
         if connection is None:
             raise KettleError(f"name the table {name!r} with its connection: one of {', '.join(self._databases)}")
-        return self._table(f"table {name}", self._databases[connection].read(name[len(connection) + 1 :]))
+        rows = self._databases[connection].read(name[len(connection) + 1 :])
+        return replace(self._table(f"table {name}", rows), unordered=True)
+
+    def table_of(self, title: str, rows: GivenRows, layout: Layout) -> Table:
+        """Rows that the test expects, written as the run's are."""
+        return self._table(title, self.outcome.call(partial(rows.batch, layout)))
 
     @cached_property
     def _table_names(self) -> list[str]:
@@ -184,7 +158,7 @@ class Observed:
         return found[0]
 
     def _file_tables(self, name: str) -> Iterator[Table]:
-        path = self._observer.sandbox.copy / name
+        path = self._observer.sandbox.inside(name)
         if not path.is_file():
             yield self._texts(f"file {name}", ["state"], [["absent"]])
         elif path.suffix.lower() in (".xlsx", ".xls", ".ods"):
@@ -198,15 +172,11 @@ class Observed:
                 yield self._texts(f"file {name}", ["bytes", "sha256"], [[len(data), hashlib.sha256(data).hexdigest()]])
 
     def _events(self) -> Iterator[Table]:
-        requests = [[each.method, each.url, each.body] for each in self.requests]
-        mail = [[each["From"], each["To"], each["Subject"], mail_text(each)] for each in self.mail]
-        for title, names, rows in (
-            ("requests", ["method", "url", "body"], requests),
-            ("mail", ["from", "to", "subject", "body"], mail),
-            ("entries", ["name"], [[name] for name in self.entries]),
-        ):
+        for title, (names, rows) in self.messages.items():
             if rows:
-                yield self._texts(title, names, rows)
+                yield replace(self._texts(title, names, rows), unordered=self.is_concurrent)
+        if self.entries:
+            yield self._texts("entries", ["name"], [[name] for name in self.entries])
 
     def _texts(self, title: str, names: list[str], rows: Sequence[Sequence[object]]) -> Table:
         texts = [[None if value is None else str(value) for value in row] for row in rows]
@@ -221,29 +191,15 @@ class Observed:
         return self._observer.secrets.hide_in(texts)
 
 
-def mail_text(message: EmailMessage) -> str:
+def _mail_text(message: EmailMessage) -> str:
     body = message.get_body(("plain", "html"))
     return body.get_content() if body else ""
 
 
 def _selected(selection: Selection, everything: list[str]) -> Collection[str]:
-    return (
-        everything * selection
-        if isinstance(selection, bool)
-        else [selection]
-        if isinstance(selection, str)
-        else selection
-    )
-
-
-def _upstream_first(transformation: Transformation) -> list[str]:
-    order = TopologicalSorter[str]({step.name: [] for step in transformation.active_steps})
-    for source, target in transformation.links:
-        order.add(target.name, source.name)
-    try:
-        return list(order.static_order())
-    except CycleError:
-        return [step.name for step in transformation.active_steps]
+    if isinstance(selection, bool):
+        return everything if selection else []
+    return [selection] if isinstance(selection, str) else [*map(str, selection)]
 
 
 def _workbook(path: Path) -> dict[str, list[list[Any]]]:

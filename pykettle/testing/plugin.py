@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,10 +40,11 @@ def _harness(config: pytest.Config, scratch: Path, test_file: Path, name: str) -
 
 
 @pytest.fixture
-def kettle(request: pytest.FixtureRequest, tmp_path: Path) -> "Kettle":
+def kettle(request: pytest.FixtureRequest, tmp_path: Path) -> Iterator["Kettle"]:
     """Runs Kettle files in a copy of their folder, with nothing outside it in reach."""
     name = f"{request.path.stem}.{request.node.nodeid.partition('::')[2]}"
-    return _harness(request.config, tmp_path / "kettle", request.path, name)
+    with closing(_harness(request.config, tmp_path / "kettle", request.path, name)) as harness:
+        yield harness
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -58,8 +60,11 @@ class DeclaredTest(pytest.Item):
     def runtest(self) -> None:
         from pykettle.testing.declared import run_declared
 
-        with tempfile.TemporaryDirectory(prefix="pykettle-test-", ignore_cleanup_errors=True) as scratch:
-            run_declared(self.path, _harness(self.config, Path(scratch), self.path, self.name))
+        with (
+            tempfile.TemporaryDirectory(prefix="pykettle-test-", ignore_cleanup_errors=True) as scratch,
+            closing(_harness(self.config, Path(scratch), self.path, self.name)) as harness,
+        ):
+            run_declared(self.path, harness)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, Failure):

@@ -1,8 +1,8 @@
 """A snapshot file: what a run did, recorded to be compared with later runs."""
 
 import hashlib
-import math
 import re
+import sys
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import accumulate, repeat
@@ -10,9 +10,10 @@ from pathlib import Path
 
 from pykettle.testing import Failure
 from pykettle.testing.comparison import Comparison
+from pykettle.testing.repeatable import Place
 from pykettle.testing.table import PART, Table
 
-Runs = Mapping[str, list[int]]  # each transformation's runs, numbered in the order in which all started
+Runs = Mapping[str, list[Place]]  # each transformation's runs
 FORMAT = 1
 _HEADER = "# pykettle snapshot, format "
 _HOW_TO_UPDATE = "`pykettle test --update`, or `pytest --kettle-update`"
@@ -30,10 +31,11 @@ def check_snapshot(
     if not path.exists():
         raise Failure(f"there is no snapshot {path}; record it with {_HOW_TO_UPDATE}")
     before = read_snapshot(path)
-    recorded = {table.title: comparison.normalised(table) for table in before}
+    recorded = {table.title: table for table in before}
     found: dict[str, list[str]] = {}
     for table in tables:
-        expected = recorded.pop(table.title, None)
+        if expected := recorded.pop(table.title, None):
+            expected = comparison.normalised(replace(expected, unordered=table.unordered))
         found[table.title] = comparison.differences(expected, table) if expected else ["not in the snapshot"]
     found |= {title: ["in the snapshot, but not in this run"] for title in recorded}
     if found := {title: lines for title, lines in found.items() if lines}:
@@ -43,7 +45,7 @@ def check_snapshot(
 def _diverged_steps(before: list[Table], now: list[Table], differing: Collection[str], runs: Runs) -> list[str]:
     """By the run in which they first differ, as in a loop a change comes round to earlier steps; then in order."""
     old, new = ({table.title: table for table in tables if table.kind == "step"} for tables in (before, now))
-    steps: dict[str, float] = {table.name: math.inf for table in (new | old).values()}
+    steps: dict[str, Place] = {table.name: ((sys.maxsize, ""),) for table in (new | old).values()}
     diverged = set()
     for title, table in (new | old).items():
         if title in differing:

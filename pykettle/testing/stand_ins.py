@@ -67,6 +67,8 @@ class StandIns(Hooks):
         self._steps[name] = rows
 
     def fix_outcome(self, name: str, ok: Sequence[bool], rows: GivenRows | None, sets: Mapping[str, str]) -> None:
+        if not ok:
+            raise KettleError(f"give the entry {name} at least one outcome")
         outcomes: Iterator[bool] = chain(ok, repeat(ok[-1]))
         self._entries[name] = FixedOutcome(outcomes=outcomes, rows=rows, sets=sets)
 

@@ -27,6 +27,7 @@ class Table:
     rows: list[Sequence[str]]
     rest: str = ""  # a count and a digest of the rows that a snapshot leaves out
     runs: list[int] = field(default_factory=list)  # for a step, its rows in each run; only to tell where a change began
+    unordered: bool = False  # its rows have no order that would be the same in the next run
 
     @classmethod
     def of_batch(cls, title: str, batch: Batch, tidy: Callable[[pl.Series], pl.Series]) -> "Table":

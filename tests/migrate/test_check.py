@@ -68,3 +68,37 @@ def test_json_has_an_item_for_every_file_and_no_password(plain_lab, capsys):
     assert "merge conflict" in broken["findings"][0]["message"]
     assert [(each["kind"], each["where"]) for each in good["findings"]] == [("stored-password", "connection [erp]")]
     assert "s3cret" not in text and stored not in text
+
+
+@pytest.mark.parametrize(
+    ("reference", "kind", "feature"),
+    [
+        ({"transname": "Child", "directory": "/lib"}, "unset-repository", "{}"),
+        ({"filename": "/home/ann/etl/lib/child.ktr"}, "unmapped-path", "/home/ann/etl"),
+        ({"filename": r"file:///D:\etl\lib\child.ktr"}, "unmapped-path", "D:/etl"),
+    ],
+)
+def test_children_that_have_moved_are_found_and_the_advice_works(plain_lab, reference, kind, feature):
+    plain_lab.transformation(step("odd", "HBaseOutput"), name="lib/child")
+    job = plain_lab.job(entry("one", "TRANS", **reference), entry("two", "TRANS", **reference), name="jobs/main")
+    assert found(plain_lab) == [(kind, feature.format(plain_lab.folder)), ("unsupported", "the step HBaseOutput")]
+    setting = check([job])[0].findings[0].message.partition(", set ")[2]
+    (plain_lab.folder / "pykettle.toml").write_text("paths." * (kind == "unmapped-path") + setting)
+    assert found(plain_lab) == [("unsupported", "the step HBaseOutput")]
+
+
+SORT = step("sort", "SortRows", fields=fields({"name": "b"}))
+KEY = step("key", "Constant", fields=fields({"name": "k", "type": "String"}))
+
+
+@pytest.mark.parametrize(
+    ("steps", "hops"),
+    [
+        ([step("in", "RowsFromResult", fields=fields({"name": "a"})), SORT], None),
+        ([grid("in", "b", 1), KEY, SORT], [("in", "key", False), ("key", "sort")]),
+        ([step("in", "CsvInput", filename="a.csv"), KEY, step("once", "Unique", fields=fields({"name": "k"}))], None),
+    ],
+)
+def test_what_only_a_run_can_tell_is_no_likely_bug(plain_lab, steps, hops):
+    plain_lab.transformation(*steps, hops=hops)
+    assert found(plain_lab) == []

@@ -39,7 +39,7 @@ def test_the_fixture_is_there_for_any_pytest_test(kettle):
     ("text", "error", "message"),
     [
         ("[expct]", KettleError, "a test has no key 'expct'"),
-        ("[[http]]\nstatus = 200", KettleError, "missing a required argument: 'url'"),
+        ("[[http]]\nstatus = 200", KettleError, "needs a url"),
         ("[snapshot]\nignor = []", KettleError, "has no key 'ignor'"),
         ("expect.rows.nope = 1", KettleError, "no step that ran is called 'nope': main.ktr:in"),
         ("expect.rows.in = [{ n = 1, x = 2.5 }]", Failure, "~ n=1: x is 2.0, expected 2.5"),

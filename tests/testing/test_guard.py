@@ -79,3 +79,26 @@ def test_the_projects_own_connections_and_secrets_are_not_used(project, new_test
     with pytest.raises(Failure):
         new_test().run("main.kjb")
     assert not list(project.folder.glob("*.sqlite"))
+
+
+@pytest.mark.parametrize("sql", ["ATTACH '{}' AS x", "ATTACH '' || '{}' AS x", "VACUUM INTO '{}'"])
+def test_sql_on_a_stand_in_makes_no_file_outside(project, new_test, tmp_path, sql):
+    project.job(entry("do", "SQL", connection="erp", sql=sql.format(tmp_path / "made.sqlite")))
+    kettle = new_test()
+    kettle.database("erp", sql="CREATE TABLE a (b INT); VACUUM")
+    with pytest.raises(Failure, match="tried to write to"):
+        kettle.run("main.kjb", ok=None)
+    assert not (tmp_path / "made.sqlite").exists()
+
+
+def test_an_entrys_log_file_is_a_write_too(project, new_test, tmp_path):
+    project.transformation(grid("in", "a", 1), name="child")
+    project.job(entry("do", "TRANS", filename="child.ktr", set_logfile=True, logfile=tmp_path / "made", logext="log"))
+    with pytest.raises(Failure, match="tried to write to"):
+        new_test().run("main.kjb", ok=None)
+    assert not (tmp_path / "made.log").exists()
+
+
+def test_a_packed_file_in_the_copy_may_be_written(project, new_test):
+    project.transformation(grid("in", "a", 1), step("write", "TextFileOutput", file={"name": "gz:out.gz"}))
+    assert new_test().run("main.ktr").files == ["out.gz"]

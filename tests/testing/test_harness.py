@@ -1,4 +1,5 @@
 import datetime
+from contextlib import closing
 from decimal import Decimal
 
 import pytest
@@ -18,7 +19,7 @@ def test_fixed_rows_take_the_types_that_the_step_declares(project, new_test):
         step("odd", "HBaseOutput"),
         step("end", "Dummy"),
     )
-    (project.folder / "rows.csv").write_text("id,day,zip,sum:BigNumber\n1,2024-02-29,10115,1.50\n,,,\n")
+    (project.folder / "rows.csv").write_text("id,day,zip,sum:BigNumber\n1,2024-02-29,10115,1.50\n")
     kettle = new_test()
     kettle.step("read", "rows.csv")
     kettle.step("main.ktr:odd", [{"n": 1, "x": 0.5, "ok": True}, {"n": None, "x": 2}])
@@ -120,3 +121,27 @@ def test_a_database_is_filled_from_sql_and_rows(project, new_test):
     warehouse = kettle.database("dw", sql="CREATE TABLE c (id INT, name TEXT)")
     kettle.run("main.ktr")
     assert warehouse.rows("c") == [{"id": 1, "name": "5"}, {"id": 2, "name": "007"}]
+
+
+def test_a_job_and_its_set_up_may_be_written_for_another_database(project, new_test):
+    sql = "SELECT NVL(name, '?') || id AS label FROM hr.staff WHERE hired > TO_DATE('2024-01-01', 'YYYY-MM-DD')"
+    project.transformation(
+        step("read", "TableInput", connection="erp", sql=sql), connection={"name": "erp", "type": "ORACLE"}
+    )
+    (project.folder / "staff.csv").write_text("id,name,hired\n1,Ada,2023-05-01\n2,,2024/5/1\n")
+    kettle = new_test()
+    set_up = "CREATE TABLE hr.staff (id NUMBER(9), name VARCHAR2(20), hired DATE)"
+    kettle.database("erp", sql=set_up, dialect="oracle", tables={"hr.staff": "staff.csv"})
+    assert kettle.run("main.ktr").frame("read").rows() == [("?2",)]
+
+
+def test_a_test_on_a_real_database_can_run_again(project, new_test, server):
+    if server.by_odbc:
+        pytest.skip("a test names its database by URL")
+    project.transformation(step("read", "TableInput", connection="erp", sql="SELECT id, at_time, paid FROM Given_Rows"))
+    row = {"id": 1, "at_time": datetime.datetime(1960, 1, 2, 3, 4, 5), "paid": True}
+    for _ in range(1 if server.kind == "sqlite" else 2):
+        with closing(new_test()) as kettle:
+            database = kettle.database("erp", url=server.url, tables={"Given_Rows": [row | {"Order": "李", "b": b"x"}]})
+            assert kettle.run("main.ktr").rows("read") == [row]
+            assert [*database.rows("Given_Rows")[0].values()][-2:] == ["李", b"x"]

@@ -1,4 +1,5 @@
 from pykettle.engine import Entry, Result, entry, setting
+from pykettle.engine.waiting import Timer
 
 
 @entry("DELAY")
@@ -11,5 +12,5 @@ class Delay(Entry):
     resets_errors = False
 
     def execute(self, result: Result) -> None:
-        self.stop.sleep(max(self.amount, 0) * {0: 1, 1: 60}.get(self.unit, 3600))
+        self.run.service(Timer).wait(self, max(self.amount, 0) * {0: 1, 1: 60}.get(self.unit, 3600))
         result.ok = True

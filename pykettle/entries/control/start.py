@@ -4,6 +4,7 @@ from enum import Enum
 from zoneinfo import ZoneInfo
 
 from pykettle.engine import Entry, Result, entry, setting
+from pykettle.engine.waiting import Timer
 from pykettle.values import conventions
 
 
@@ -40,7 +41,7 @@ class Start(Entry):
             seconds = self.seconds_after(datetime.fromtimestamp(self.run.now() // 1000, ZoneInfo(conventions().zone)))
             if seconds > 0:
                 self.job.log.basic(f"Sleeping: {seconds // 60} minutes (sleep time={seconds * 1000})")
-                self.stop.sleep(seconds)
+                self.run.service(Timer).wait(self, seconds)
         result.ok |= self.start
 
     def seconds_after(self, now: datetime) -> int:

@@ -1,11 +1,11 @@
 """Entries that count the rows of a table or a query."""
 
 import operator
-import time
 from typing import Literal, get_args
 
 from pykettle.db import DatabaseError, Table
 from pykettle.engine import Result, entry, setting
+from pykettle.engine.waiting import Timer
 from pykettle.entries.database.tables import TableEntry
 from pykettle.errors import KettleError
 from pykettle.values import Batch
@@ -82,7 +82,8 @@ class WaitForSql(CountingEntry):
 
     def execute(self, result: Result) -> None:
         self.begin(result)
-        deadline = time.monotonic() + self.timeout if self.timeout > 0 else float("inf")
+        timer = self.run.service(Timer)
+        deadline = timer.seconds() + self.timeout if self.timeout > 0 else float("inf")
         self.log.basic(f"Waiting {f'{self.timeout} seconds' if self.timeout > 0 else 'indefinitely'} for SQL data")
         while True:
             try:
@@ -94,8 +95,8 @@ class WaitForSql(CountingEntry):
                     return
             except DatabaseError as error:  # the table may be yet to come
                 self.log.error(str(error))
-            if (left := deadline - time.monotonic()) <= 0:
+            if (left := deadline - timer.seconds()) <= 0:
                 break
-            self.stop.sleep(min(self.interval if self.interval > 0 else 60, left))
+            timer.wait(self, min(self.interval if self.interval > 0 else 60, left))
         self.log.basic(f"Didn't detect SQL data before timeout, {'success' if self.succeed_on_timeout else 'failure'}")
         result.ok, result.errors = self.succeed_on_timeout, int(not self.succeed_on_timeout)

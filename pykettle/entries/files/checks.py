@@ -1,9 +1,9 @@
 """Entries that ask a question about files and change none."""
 
-import time
 from pathlib import Path
 
 from pykettle.engine import Result, entry, setting
+from pykettle.engine.waiting import Timer
 from pykettle.entries.files.file_entry import FileEntry, ManyFilesEntry
 from pykettle.files.listing import wildcard
 
@@ -92,15 +92,16 @@ class WaitForFile(FileEntry):
             return
         size = -1
         while self.waits_for_size and size != (size := path.stat().st_size):
-            self.stop.sleep(cycle)
+            self.run.service(Timer).wait(self, cycle)
         if self.adds_to_result and path.is_file():
             self.add_file(result, path, "File was found by a Wait for file entry")
         result.ok = True
 
     def _appears(self, path: Path, cycle: int) -> bool:
-        deadline = time.monotonic() + (self.timeout_seconds if self.timeout_seconds > 0 else float("inf"))
+        timer = self.run.service(Timer)
+        deadline = timer.seconds() + (self.timeout_seconds if self.timeout_seconds > 0 else float("inf"))
         while not path.exists():
-            if (left := deadline - time.monotonic()) <= 0:
+            if (left := deadline - timer.seconds()) <= 0:
                 return False
-            self.stop.sleep(min(cycle, left))
+            timer.wait(self, min(cycle, left))
         return True

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from pykettle.engine.chance import random_for
 from pykettle.engine.component import Component
 from pykettle.engine.run import Run
 from pykettle.engine.stopping import StopSignal
@@ -209,7 +210,7 @@ def now(component: Component) -> int:
 
 
 def random_seed(component: Component) -> list[int]:
-    return [component.run.random.getrandbits(32) for _ in range(4)]
+    return [random_for(component).getrandbits(32) for _ in range(4)]
 
 
 def refuse(component: Component, feature: str) -> None:

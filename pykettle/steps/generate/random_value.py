@@ -4,6 +4,7 @@ from enum import Enum
 import polars as pl
 
 from pykettle.engine import Settings, setting, step
+from pykettle.engine.chance import random_for
 from pykettle.steps.generate.adding import AddingStep
 from pykettle.values import Batch, Field, Type
 
@@ -65,11 +66,11 @@ class RandomValue(AddingStep):
         return pl.Series(dtype=Type.NONE.dtype).clear(size)
 
     def _bits(self, count: int, size: int) -> pl.Series:
-        numbers = pl.Series(memoryview(self.run.random.randbytes(8 * size)).cast("q").tolist(), dtype=pl.Int64)
+        numbers = pl.Series(memoryview(random_for(self).randbytes(8 * size)).cast("q").tolist(), dtype=pl.Int64)
         return numbers & (2**count - 1)
 
     def _hex(self, length: int, size: int) -> pl.Series:
-        return pl.Series(self.run.random.randbytes(length * size).hex(" ", length).split(), dtype=pl.String)
+        return pl.Series(random_for(self).randbytes(length * size).hex(" ", length).split(), dtype=pl.String)
 
     def _uuids(self, size: int, timed: bool) -> pl.Series:
         """Version 4, or version 1 with a random node and the time to the nearest few milliseconds."""

@@ -52,5 +52,7 @@ class MappingInput(StreamStep):
 class MappingOutput(StreamStep):
     """Hands its rows to the calling Mapping step."""
 
+    ignores = ("fields",)  # from before version 3
+
     def consume(self, batch: Batch) -> None:
         self.emit(batch)

@@ -70,7 +70,7 @@ class ExcelWriter(WorkbookOutput):
     streams: bool = setting("file/stream_data", inject="STREAM_XSLX_DATA")  # which writes no comments
     fields: list[WriterField] = setting("fields/field", inject="FIELDS")
 
-    ignores = ("file/protected_by",)
+    ignores = ("file/protected_by", "file/retain_null_values")
 
     def unsupported(self) -> Iterable[str]:
         if self.extension.lower() == "xls" and any(spec.link_field for spec in self.fields):

@@ -5,6 +5,7 @@ import platform
 
 from pykettle.engine.component import Component
 from pykettle.engine.log import Level
+from pykettle.engine.waiting import Timer
 
 
 def get_property(component: Component, name: str) -> str | None:
@@ -26,7 +27,7 @@ def host_name(component: Component) -> str:
 
 
 def sleep(component: Component, millis: int) -> None:
-    component.stop.sleep(millis / 1000)
+    component.run.service(Timer).wait(component, millis / 1000)
 
 
 def log(component: Component, level: str, message: str) -> None:
