@@ -79,7 +79,7 @@ def test_many_rows_of_all_lengths_stream(plain_lab, server):
 def test_a_query_for_each_row_can_carry_its_parameters(lab, server, count):
     server.table("t", "id INT, s VARCHAR(5)", "1, 'a'", "1, 'b'", "1, 'c'", "2, 'd'")
     sql = "SELECT s, '?' AS mark FROM t WHERE id = ? ORDER BY s DESC; -- why?"
-    sql = sql.replace(";", "") if server.by_odbc else sql  # SQLite's driver takes the comment for a statement
+    sql = sql.partition(";")[0] if server.by_odbc else sql  # SQLite's ODBC driver knows no comments
     read = table_input(sql, lookup="ids", execute_each_row=True, include_parameters=True, limit=2)
     ids = [at % 3 for at in range(count)]
     expected = [(text, "?", id) for id in ids for text in ["", "cb", "d"][id]]
