@@ -22,7 +22,8 @@ def test_statements_batches_and_transactions(plain_lab, server):
         String[] texts = {null, "it's 茶?", ""};
         for (int n = 0; n < 3; n++) {
           add.setInt(1, n); add.setString(2, texts[n]);
-          if (n == 1) add.setTimestamp(3, Timestamp.valueOf("2024-02-29 13:45:10")); else add.setNull(3, Types.TIMESTAMP);
+          if (n == 1) add.setTimestamp(3, Timestamp.valueOf("2024-02-29 13:45:10"));
+          else add.setNull(3, Types.TIMESTAMP);
           add.addBatch();
         }
         s += java.util.Arrays.toString(add.executeBatch()); c.commit();
@@ -33,7 +34,8 @@ def test_statements_batches_and_transactions(plain_lab, server):
         s += rs.getMetaData().getColumnName(2);
         while (rs.next()) s += "|" + rs.getInt("n") + "," + rs.getString(2) + "," + rs.getDate(3);
         s += db.getQueryFields("SELECT n, s FROM item WHERE n = ?", true).size();
-        try { c.createStatement().execute("SELECT * FROM absent"); } catch (SQLException e) { s += "!"; c.rollback(); }"""
+        try { c.createStatement().execute("SELECT * FROM absent"); }
+        catch (SQLException e) { s += "!"; c.rollback(); }"""
     assert said(plain_lab, server, body) == "[1, 1, 1]3s|1,it's 茶?,2024-02-29|2,,null2!"
 
 
@@ -69,4 +71,4 @@ def test_a_script_prepares_a_statement(plain_lab, sqlite):
         find.setInt(1, 7);
         var rs = find.executeQuery(), out = rs.next() ? rs.getTimestamp(1) : null;"""
     found = plain_lab.rows(ONE_ROW, script(text, "out"), connection=sqlite.connection())
-    assert found == [(1, "2024-02-29 13:45:10.0")]
+    assert found == [("x", "2024-02-29 13:45:10.0")]

@@ -9,8 +9,9 @@ from pykettle.engine.result import Counters
 from pykettle.errors import KettleError
 from pykettle.files.paths import url_of
 from pykettle.model.settings import setting
+from pykettle.scripting.java.library import crossed, crossing
 from pykettle.scripting.javascript.host import lease
-from pykettle.scripting.javascript.services import crossed, crossing, described
+from pykettle.scripting.javascript.services import described
 from pykettle.scripting.javascript.survey import survey
 
 _GIVEN = {

@@ -18,8 +18,13 @@ from py_mini_racer._dll import MR_CALLBACK
 
 from pykettle.scripting.javascript.guard import Guard
 
-# With protection keys, a thread older than V8 may not read V8's code pages, and crashes when it closes an isolate.
-_FLAGS = ("--single-threaded", "--no-memory-protection-keys")
+_FLAGS = (
+    # Optimising in the background is left on, as only then does V8 inline its built-ins. Collecting garbage is not, so
+    # that memory runs out on the isolate's own thread. With hyphens mini-racer would take this for --single-threaded.
+    "--single_threaded_gc",
+    # With protection keys, a thread older than V8 may not read V8's code pages, and crashes when it closes an isolate.
+    "--no-memory-protection-keys",
+)
 _FINISHED, _KNOCK = 0, 1  # ids of callbacks
 _STRING, _FIRST_FAILURE = 5, 200  # mini-racer's types of value
 _WINDOW = 1 << 20

@@ -6,9 +6,8 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
-from pykettle.scripting.javascript.syntax import RESERVED, Syntax, line_of, part
+from pykettle.scripting.javascript.syntax import LITERALS, RESERVED, Syntax, line_of, part
 
-_LITERALS = {"string", "number", "null", "undefined", "true", "false"}
 _COMPARISONS = {"==": "$rhino.equal(", "!=": "$rhino.unequal(", "===": "$rhino.same(", "!==": "$rhino.unsame("}
 _NAMES = {"identifier", "shorthand_property_identifier_pattern"}
 
@@ -128,11 +127,15 @@ class _Rewriter:
             self._surround(expression, "$value = (", ")")
 
     def _on_binary_expression(self, node: Node, top: bool) -> None:
-        """Two Java objects are equal by what they hold."""
-        operator = part(node, "operator")
-        if operator.type in _COMPARISONS and not {part(node, "left").type, part(node, "right").type} & _LITERALS:
+        operator, sides = part(node, "operator"), [part(node, "left"), part(node, "right")]
+        kinds = {side.type for side in sides}
+        if operator.type in _COMPARISONS and not kinds & LITERALS:  # two Java objects are equal by what they hold
             self._surround(node, f" {_COMPARISONS[operator.type]}", ")")
             self._replace(operator, ",")
+        elif operator.type == "+" and "string" in kinds:
+            for side in sides:
+                if side.type in ("call_expression", "subscript_expression"):
+                    self._surround(side, " $rhino.primitive(", ")")
 
     def _on_assignment_expression(self, node: Node, top: bool) -> None:
         """See runtime/key_order.js."""

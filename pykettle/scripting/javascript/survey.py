@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from pykettle.scripting.java.library import catalog
 from pykettle.scripting.java.types import JavaClass
-from pykettle.scripting.javascript.syntax import Syntax, part
+from pykettle.scripting.javascript.syntax import LITERALS, Syntax, part
 
 _ROOTS = ("Packages", "java", "javax", "org", "com", "edu", "net")
 _QUALIFIED = re.compile(r"(?:[a-z_]\w*\.){2,}[A-Z]\w*")
@@ -24,6 +24,11 @@ _UNPARSED = {
     r"\[[^\]]*\bfor\b": "Rhino's array comprehensions",
 }
 _DYNAMIC = {"eval", "Function", "LoadScriptFile", "globalThis"}
+_CONVERTING_OPERATORS = {"+", "-", "*", "/", "%", "<", ">", "<=", ">="}
+_CONVERTING_FUNCTIONS = {
+    *("Number", "String", "parseInt", "parseFloat", "isNaN", "abs", "ceil", "floor", "num2str", "str2num", "str2date"),
+    *("upper", "lower", "trim", "ltrim", "rtrim", "lpad", "rpad", "substr", "replace", "indexOf", "isEmpty", "dateAdd"),
+}
 # Scripts treat these as JavaScript's own values too, so a method that Java lacks says nothing.
 _OPEN_CLASSES = ("java.lang.Object", "java.lang.String", "java.util.Date", "org.pentaho.di.compatibility.Value")
 
@@ -55,6 +60,27 @@ class Survey:
         """Whether it does more with `row` than read its cells."""
         uses = (node for tree in self._trees for node in tree.of_type("identifier") if tree.text(node) == "row")
         return not all(map(_is_read_of_cell, uses))
+
+    @cached_property
+    def used_as_objects(self) -> set[str]:
+        """A field is an object, but most uses take only its value. These names have another, which might tell."""
+        return {
+            tree.text(node)
+            for tree in self._trees
+            for node in tree.of_type("identifier", "shorthand_property_identifier")
+            if not self._takes_value(tree, node)
+        }
+
+    def _takes_value(self, tree: Syntax, name: Node) -> bool:
+        use = name.parent or name
+        if use.type == "binary_expression":
+            operator, sides = part(use, "operator").type, {part(use, "left").type, part(use, "right").type}
+            return operator in _CONVERTING_OPERATORS or (operator in ("==", "!=") and bool(sides & LITERALS))
+        if not (outer := use.parent):
+            return False
+        if use.type == "arguments" and outer.type == "call_expression":
+            return (function := tree.text(_callee(outer))) in _CONVERTING_FUNCTIONS and function not in self._assigned
+        return use.type == "member_expression" and outer.type in ("call_expression", "binary_expression")
 
     @cached_property
     def puts_rows(self) -> bool:

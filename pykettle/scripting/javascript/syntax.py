@@ -9,6 +9,7 @@ from tree_sitter import Language, Node, Parser
 
 # Names to Rhino, keywords to V8. The script's variable `class` is V8's `$class`.
 RESERVED = ("class", "enum", "export", "extends", "import", "super")
+LITERALS = {"string", "number", "null", "undefined", "true", "false"}
 FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
 _GAP = r"(?:\s|//.*+|/\*(?s:.*?)\*/)*+"
 _FOR_EACH = re.compile(rf"\bfor\b(?={_GAP}(each){_GAP}\()".encode())

@@ -11,6 +11,7 @@ import polars as pl
 _TAG = "\0"  # the key of an object that stands for something else
 _SEPARATOR = "\uffff"  # between the cells of a column of text: not a character, so next to never in one
 _SAFE = 2**53 - 1
+_FEW = 16  # cells that go quicker as JSON
 _BLANKS: dict[object, object] = {pl.String: "", pl.Boolean: False}
 _NUMBERS = {"doubles": "<f8", "longs": "<i8", "ints": "<i4", "flags": "?"}
 
@@ -42,7 +43,7 @@ def encode(value: Any) -> bytes:
 
 def _pack(column: pl.Series) -> tuple[str, bytes | None]:
     """Nulls are sent apart, so any value may stand for them."""
-    if column.dtype == pl.Binary:
+    if column.dtype == pl.Binary or (len(column) <= _FEW and column.dtype != pl.Int128 and all(map(_is_json, column))):
         return "cells", None
     filled: Any = column.fill_null(_BLANKS.get(column.dtype.base_type(), 0)) if column.has_nulls() else column
     if column.dtype == pl.Int128:
@@ -57,6 +58,10 @@ def _pack(column: pl.Series) -> tuple[str, bytes | None]:
     else:
         kind = "flags" if column.dtype == pl.Boolean else "doubles"
     return kind, numbers.astype(_NUMBERS[kind], copy=False).tobytes()
+
+
+def _is_json(cell: Any) -> bool:
+    return cell is None or isinstance(cell, str) or abs(cell) <= _SAFE
 
 
 def decode(message: bytearray) -> Any:

@@ -127,6 +127,10 @@ class JavaScript(StreamStep):
         read = self._survey.names | {output.name for output in self.outputs}
         return [at for at in defined if names[at] in read]
 
+    def _needs_object(self, name: str) -> bool:
+        found = self._survey
+        return found.is_dynamic or name in found.used_as_objects or any(name == each.name for each in self.outputs)
+
     def _plan(self) -> dict[str, Any]:
         """Settles which columns cross into V8 and back, and tells the runtime."""
         incoming, found, visible = self.incoming, self._survey, self._visible_fields()
@@ -140,7 +144,10 @@ class JavaScript(StreamStep):
             "inputFields": library.describe(incoming.converted),
             "outputFields": library.describe(self.outgoing.converted),
             "types": [field.type.value for field in incoming],
-            "visible": [{"name": global_name(incoming[at].name), "at": at} for at in visible],
+            "visible": [
+                {"name": global_name(name := incoming[at].name), "at": at, "isObject": self._needs_object(name)}
+                for at in visible
+            ],
             "outputs": [
                 {"name": global_name(output.name), "type": output.type.value, "at": at}
                 for output, at in zip(self.outputs, targets, strict=True)

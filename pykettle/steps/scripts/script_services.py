@@ -2,7 +2,6 @@
 
 import ipaddress
 import os
-import shutil
 import socket
 import subprocess
 from collections.abc import Callable
@@ -13,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 from pykettle.engine import Step
 from pykettle.engine.scope import Scope
 from pykettle.errors import KettleError
+from pykettle.files import moving
 from pykettle.files.paths import extension_of, name_of
-from pykettle.files.streams import replacing
-from pykettle.scripting.javascript.services import crossing
+from pykettle.scripting.java.library import crossing
 from pykettle.steps.filesystem.programs import start_program
 from pykettle.values import Batch, charsets
 
@@ -88,16 +87,12 @@ class ScriptServices:
 
     def copy_file(self, source: str, target: str, overwrites: bool) -> None:
         if ends := self._ends(source, target, overwrites):
-            _copy(*ends)
+            moving.copy_file(*ends, self._step.stop.check)
 
     def move_file(self, source: str, target: str, overwrites: bool) -> None:
         if ends := self._ends(source, target, overwrites):
             self._step.path(source, writing=True)
-            if all(isinstance(end, Path) for end in ends):
-                shutil.move(*ends)
-            else:
-                _copy(*ends)
-                ends[0].unlink()
+            moving.move_file(*ends, self._step.stop.check)
 
     def _ends(self, source_name: str, target_name: str, overwrites: bool) -> tuple[Path, Path] | None:
         """Of a copy or a move, unless there is nothing to do."""
@@ -145,8 +140,3 @@ class ScriptServices:
             raise KettleError(f"sendMail: {error}") from None
         message.set_content(text)
         self._step.interruptibly(lambda: self._step.run.service(Outbox).send(message, MailServer(server)))
-
-
-def _copy(source: Path, target: Path) -> None:
-    with source.open("rb") as original, replacing(target) as copy:
-        shutil.copyfileobj(original, copy)

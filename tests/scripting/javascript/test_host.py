@@ -107,6 +107,14 @@ def test_many_runs_at_once_may_end_or_be_stopped_at_any_moment(tmp_path):
         assert not any(each.wait(60).ok for each in stopped)
 
 
+@pytest.mark.parametrize(
+    ("expression", "text"),
+    [("id + 1", "2"), ("id / 2 + id.toFixed(1)", "0.51.0"), ("id === 1", "false"), ("typeof id", "object")],
+)
+def test_a_field_is_an_object_wherever_a_script_could_tell(plain_lab, expression, text):
+    assert plain_lab.rows(ONE_ROW, script(f"var out = {expression};", "out")) == [(1, text)]
+
+
 def test_addresses_are_resolved(plain_lab):
     text = "var out = [resolveIP('localhost', 'Host'), resolveIP('127.0.0.1', 'Host'), resolveIP('localhost', 'IP')];"
     names = "var name = resolveIP('127.0.0.1', 'IP');"

@@ -100,7 +100,6 @@ J.members = (cls, name) => {
 
 J.create = (cls, ...values) => (cls.$new ? cls.$new(...values) : new cls(...values));
 J.find = (name) => (Object.hasOwn(keys, name) ? J[keys[name]] : require("java/library/plugins").find(name));
-J.isPackage = (name) => Object.keys(keys).some((each) => each.startsWith(`${name}.`));
 J.isArray = (value) => Array.isArray(value) || ArrayBuffer.isView(value);
 
 J.classOf = (value) => {

@@ -14,12 +14,8 @@ function toPython(value) {
 }
 
 function call(name, handle, method, given, returns = "") {
-  try {
-    const result = host.call("java.library.plugins.call", name, handle, method, given.map(toPython));
-    return result === null ? null : (FROM_PYTHON[returns.toLowerCase()]?.(result) ?? result);
-  } catch (error) {
-    throw error instanceof host.HostError ? new J.RuntimeException(error.message) : error;
-  }
+  const result = J.askFor("java.library.plugins.call", [name, handle, method, given.map(toPython)], "RuntimeException");
+  return result === null ? null : (FROM_PYTHON[returns.toLowerCase()]?.(result) ?? result);
 }
 
 exports.find = J.cached((name) => {

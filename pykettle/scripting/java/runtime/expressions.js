@@ -25,11 +25,11 @@ function checker({ type, title, required }) {
 
 // A row is an array with a slot for each field. Each expression reads some slots and fills one.
 exports.prepare = (formulas) => {
-  host.state.formulas = formulas.map((formula) => ({
-    ...formula,
-    compute: start(formula.source),
-    check: checker(formula),
-  }));
+  host.state.formulas = formulas.map((formula) => {
+    const given = formula.reads.map((slot) => `row[${slot}]`);
+    const filler = `(compute, check) => (row) => { row[${formula.fills}] = check(compute(${given})); }`;
+    return host.compile(filler, "generated")(start(formula.source), checker(formula));
+  });
 };
 
 exports.evaluate = (inputs, outputs, width, size, stopsAtFailure) => {
@@ -41,21 +41,20 @@ exports.evaluate = (inputs, outputs, width, size, stopsAtFailure) => {
     meta: metaOf(type, name),
     cells: new Array(size).fill(null),
   }));
-  const calls = formulas.map((formula) => ({ ...formula, given: formula.reads.map(() => null) }));
   const [row, failures] = [new Array(width).fill(null), []];
   for (let at = 0; at < size; at++) {
-    let current;
+    let current = 0;
     try {
-      for (const { slot } of writers) row[slot] = null;
-      for (const { slot, cells, fromCell } of readers) row[slot] = cells[at] === null ? null : fromCell(cells[at]);
-      for (current of calls) {
-        const { reads, given } = current;
-        for (let i = 0; i < reads.length; i++) given[i] = row[reads[i]];
-        row[current.fills] = current.check(current.compute(...given));
+      for (let n = 0; n < writers.length; n++) row[writers[n].slot] = null;
+      for (let n = 0; n < readers.length; n++) {
+        const { slot, cells, fromCell } = readers[n];
+        row[slot] = cells[at] === null ? null : fromCell(cells[at]);
       }
-      for (const { slot, meta, cells } of writers) cells[at] = meta.toCell(row[slot]);
+      for (; current < formulas.length; current++) formulas[current](row);
+      current--;
+      for (let n = 0; n < writers.length; n++) writers[n].cells[at] = writers[n].meta.toCell(row[writers[n].slot]);
     } catch (error) {
-      failures.push([at, calls.indexOf(current), ...uncaught(error)]);
+      failures.push([at, current, ...uncaught(error)]);
       if (stopsAtFailure) break;
     }
   }

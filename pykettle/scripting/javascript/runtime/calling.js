@@ -190,7 +190,8 @@ function choose(cls, name, overloads, kinds) {
 function caller(cls, name, { member, types, gathered }, kinds) {
   const given = types.map((_, at) => `convert${at}(values[${at}])`);
   if (gathered >= 0) given.push(`[${given.splice(gathered)}]`);
-  const method = name === "new" ? (cls.$new ? "cls.$new" : "new cls") : `${member.static ? "cls" : "self[JAVA]"}.${member.key}`;
+  const method =
+    name === "new" ? (cls.$new ? "cls.$new" : "new cls") : `${member.static ? "cls" : "self[JAVA]"}.${member.key}`;
   const refreshed = kinds.map((kind, at) => (kind.endsWith?.("[]") ? `refresh(values[${at}]);` : "")).join("");
   return host.compile(
     `(cls, JAVA, show, refresh, ${types.map((_, at) => `convert${at}`)}) => (self, values) => {

@@ -30,7 +30,11 @@ const FIELDS = {
 };
 FIELDS.Integer = FIELDS.BigNumber = FIELDS.Number;
 
-const fieldValue = (type) => FIELDS[type] ?? wrappedValue(type);
+// The same for a script that cannot tell an object from its value.
+const asNumber = (cell) => (typeof cell === "number" || cell === null ? cell : Number(cell));
+const VALUES = { String: (cell) => cell, Number: (cell) => cell, Integer: asNumber, BigNumber: asNumber };
+
+const fieldValue = (type, isObject) => (!isObject && VALUES[type]) || (FIELDS[type] ?? wrappedValue(type));
 
 const refuse = (value, type) =>
   fail(`${typeof value === "string" ? JSON.stringify(value) : String(value)} is no ${type}`);

@@ -11,7 +11,10 @@ const INTRINSICS =
   `Array, ArrayBuffer, BigInt, Boolean, DataView, Date, Error, Function, JSON, Map, Math, Number, Object,
   Proxy, RangeError, Reflect, RegExp, Set, String, Symbol, SyntaxError, TypeError, WeakMap, WeakSet, isFinite, isNaN,
   parseFloat, parseInt, escape, unescape, Int8Array, Uint8Array,
-  Int16Array, Uint16Array, Int32Array, Float32Array, Float64Array, decodeURIComponent, encodeURIComponent`.replace(/\s+/g, " ");
+  Int16Array, Uint16Array, Int32Array, Float32Array, Float64Array, decodeURIComponent, encodeURIComponent`.replace(
+    /\s+/g,
+    " ",
+  );
 const intrinsics = evaluate(`({ ${INTRINSICS} })`);
 
 // A KettleError or an OSError in Python.

@@ -39,7 +39,9 @@ function javaClass(name, cls) {
   const label = `[JavaClass ${name}]`;
   const nested = (inner) => (J.find(inner) ? named(inner) : host.refuse(`the Java member ${inner}`));
   const self = standIn(name, label, invoker(cls, "new", J.members(cls, "new")), (key) => {
-    const { get, value } = memberOf(cls, key, true) ?? { value: key === "toString" ? () => label : nested(`${name}.${key}`) };
+    const { get, value } = memberOf(cls, key, true) ?? {
+      value: key === "toString" ? () => label : nested(`${name}.${key}`),
+    };
     return get ? { get } : { value }; // never changed, as the next script finds them too
   });
   const isInstance = (value) => isWrapped(value) && J.isInstance(value[JAVA], cls);

@@ -24,6 +24,9 @@ exports.helpers = {
   same,
   unequal: (a, b) => !equal(a, b),
   unsame: (a, b) => !same(a, b),
+  // What `"text" + value` does first, but many times quicker for a wrapper.
+  primitive: (value) =>
+    typeof value === "object" && value?.[Symbol.toPrimitive] ? value[Symbol.toPrimitive]("default") : value,
   values,
   keyed: (owner) => (isCollection(owner) ? [...values(owner)] : inOrder(owner)),
   literal,

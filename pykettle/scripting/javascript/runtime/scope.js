@@ -52,7 +52,9 @@ function installStandardObjects() {
       hidden(cls, { [name]: (self, ...values) => cls.prototype[name].apply(self, values) });
     }
   }
-  for (const name of Object.getOwnPropertyNames(globalThis).filter((each) => /^(Int|Uint|Float).+Array$|^ArrayBuffer$/.test(each))) {
+  for (const name of Object.getOwnPropertyNames(globalThis).filter((each) =>
+    /^(Int|Uint|Float).+Array$|^ArrayBuffer$/.test(each),
+  )) {
     const construct = (Kind, given) => {
       if (typeof given[0] === "number") J.requireRoom(given[0] * (Kind.BYTES_PER_ELEMENT ?? 1));
       return new Kind(...given);

@@ -59,7 +59,15 @@ class Runner {
   // `plan` is what `_plan` in Python gives.
   constructor(plan) {
     const { types, visible, outputs, compatible } = plan;
-    Object.assign(this, plan, { at: 0, read: 0, status: 0, script: null, hasStatus: null, oldRow: null, shownRow: null });
+    Object.assign(this, plan, {
+      at: 0,
+      read: 0,
+      status: 0,
+      script: null,
+      hasStatus: null,
+      oldRow: null,
+      shownRow: null,
+    });
     this.outbox = new Outbox(
       [...outputs.map(({ type }) => type), ...(compatible ? visible.map(({ at }) => plan.outputFields[at].type) : [])],
       plan.batchRows,
@@ -71,12 +79,14 @@ class Runner {
     this.makeRow = rowMaker(this.usesRow && !compatible ? types.map(wrappedValue) : this.toJava);
     this.outputToJava = outputs.map(({ type }) => javaValue(type));
     this.values = []; // in compatibility mode, each visible field's Value
-    this.toValue = compatible && this.step.inputMeta.values.map((meta, at) => {
-      const [ofField, toJava] = [J.Value.ofField(meta), this.toJava[at]];
-      return (cell) => ofField(toJava(cell));
-    });
-    const shown = ({ at }, n) =>
-      compatible ? (cell) => wrap((this.values[n] = this.toValue[at](cell))) : fieldValue(types[at]);
+    this.toValue =
+      compatible &&
+      this.step.inputMeta.values.map((meta, at) => {
+        const [ofField, toJava] = [J.Value.ofField(meta), this.toJava[at]];
+        return (cell) => ofField(toJava(cell));
+      });
+    const shown = ({ at, isObject }, n) =>
+      compatible ? (cell) => wrap((this.values[n] = this.toValue[at](cell))) : fieldValue(types[at], isObject);
     this.bindFields = binder(visible, visible.map(shown));
     this.collect = collector(outputs);
     J.quickened(this);

@@ -8,6 +8,7 @@ const { parse, stringify } = JSON;
 const { charCodeAt } = String.prototype; // strings have too many inner forms for V8 to look it up quickly
 const TAG = "\0";
 const SEPARATOR = 0xffff;
+const FEW = 16; // cells that go quicker as JSON
 const SAFE = BigInt(Number.MAX_SAFE_INTEGER);
 const [ASK, BEGIN, COLLECT] = [0, 1, 2];
 const header = new Int32Array(window, 0, 3);
@@ -120,10 +121,13 @@ const DTYPES = {
   Binary: "Binary",
 };
 
+const isJson = (cell) =>
+  typeof cell !== "number" || (Math.abs(cell) <= Number.MAX_SAFE_INTEGER && !Object.is(cell, -0));
+
 function pack({ type, cells }) {
   const dtype = DTYPES[type] ?? "String";
   let kind, data;
-  if (dtype === "Binary" || !cells.length) data = null;
+  if (dtype === "Binary" || (cells.length <= FEW && cells.every(isJson))) data = null;
   else if (dtype === "String") [kind, data] = ["texts", texts(cells)];
   else if (dtype === "Int128") [kind, data] = ["bigints", texts(cells.map((cell) => `${cell ?? 0}`))];
   else if (dtype === "Boolean") [kind, data] = ["flags", flags(cells, true)];

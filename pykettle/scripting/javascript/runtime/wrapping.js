@@ -97,7 +97,8 @@ function asJavaArray(shown, array, element) {
 function refresh(shown) {
   const array = shown[JAVA];
   const element = shown[ELEMENT];
-  if (element === "Object" || element === "String") for (let at = 0; at < array.length; at++) shown[at] = wrap(array[at]);
+  if (element === "Object" || element === "String")
+    for (let at = 0; at < array.length; at++) shown[at] = wrap(array[at]);
   else for (let at = 0, show = showing(element); at < array.length; at++) shown[at] = show(array[at]);
   return shown;
 }

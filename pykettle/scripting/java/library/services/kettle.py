@@ -1,13 +1,16 @@
-"""The running step or entry: its facts, variables and counters."""
+"""The running step or entry and the jobs above it: their facts, variables and counters."""
 
 from typing import Any
 
 from pykettle.engine.component import Component
+from pykettle.engine.scope import Scope
 from pykettle.engine.step import Step
 from pykettle.engine.variables import Variables
 from pykettle.errors import KettleError
 from pykettle.model import passwords
 from pykettle.scripting.java.library.services.rows import Described, describe
+
+Owner = str | int  # of variables: "step", "scope", or a job's level
 
 
 def facts(component: Component) -> dict[str, Any]:
@@ -28,23 +31,50 @@ def facts(component: Component) -> dict[str, Any]:
     return found
 
 
-def _variables(component: Component, owner: str) -> Variables:
+def _jobs(component: Component) -> list[Scope]:
+    """By level. The first is the job that the entry is in, or that ran the step's transformation."""
+    return [component.scope] * (component.scope.definition.kind == "job") + component.scope.jobs_above
+
+
+def job_facts(component: Component, level: int) -> dict[str, Any] | None:
+    for job in _jobs(component)[level:]:
+        definition = job.definition
+        return {
+            "name": definition.name,
+            "file": str(definition.path),
+            "parameters": job.parameters,
+            "errors": job.errors,
+        }
+    return None
+
+
+def set_job_parameter(component: Component, level: int, name: str, value: str) -> None:
+    _jobs(component)[level].parameters[name] = value
+
+
+def stop_job(component: Component, level: int) -> None:
+    _jobs(component)[level].stop.set()
+
+
+def _variables(component: Component, owner: Owner) -> Variables:
+    if isinstance(owner, int):
+        return _jobs(component)[owner].variables
     return component.variables if owner == "step" else component.scope.variables
 
 
-def variables(component: Component, owner: str) -> list[tuple[str, str]]:
+def variables(component: Component, owner: Owner) -> list[tuple[str, str]]:
     return list(_variables(component, owner).items())
 
 
-def get_variable(component: Component, owner: str, name: str) -> str | None:
+def get_variable(component: Component, owner: Owner, name: str) -> str | None:
     return _variables(component, owner).get(name)
 
 
-def set_variable(component: Component, owner: str, name: str, value: str | None) -> None:
+def set_variable(component: Component, owner: Owner, name: str, value: str | None) -> None:
     _variables(component, owner).set(name, value)
 
 
-def substitute(component: Component, owner: str, text: str) -> str:
+def substitute(component: Component, owner: Owner, text: str) -> str:
     return _variables(component, owner).substitute(text)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from pykettle.engine.component import Component
-from pykettle.values import Field, Layout, Trim, Type, conventions, convert, mask_of
+from pykettle.values import Batch, Field, Layout, Trim, Type, conventions, convert, mask_of
 from pykettle.values.masks import default_mask
 from pykettle.values.number_mask import number_mask
 
@@ -35,6 +35,21 @@ def layout_of(fields: Iterable[Mapping[str, Any]]) -> Layout:
 def _field(described: Mapping[str, Any]) -> Field:
     name, type, trim = described["name"] or "", Type(described["type"]), Trim(described.get("trim", "none"))
     return Field(**{**described, "name": name, "type": type, "trim": trim})
+
+
+def crossing(batch: Batch) -> dict[str, Any]:
+    """A batch as `RowMeta.rowsIn` takes it."""
+    batch = batch.converted()
+    return {
+        "fields": describe(batch.layout),
+        "columns": batch.frame.get_columns(),
+        "size": batch.size,
+    }
+
+
+def crossed(rows: dict[str, Any]) -> Batch:
+    """The other way."""
+    return Batch.of(layout_of(rows["fields"]), rows["columns"], rows["size"])
 
 
 def convert_cell(component: Component, cell: pl.Series, field: Described, target: str) -> pl.Series:

@@ -123,7 +123,8 @@ define("org.pentaho.di.core.row.RowDataUtil", class {
 
 define("org.pentaho.di.core.row.ValueMetaAndData; new(); new(ValueMeta|String, Object)", class {
   constructor(meta = null, data = null) {
-    this.meta = typeof meta === "string" ? J.ValueMeta.of({ name: meta, type: J.ValueMeta.typeOf(data) ?? "Binary" }) : meta;
+    this.meta =
+      typeof meta === "string" ? J.ValueMeta.of({ name: meta, type: J.ValueMeta.typeOf(data) ?? "Binary" }) : meta;
     this.data = data;
   }
   "ValueMeta getValueMeta()"() { return this.meta; }

@@ -32,7 +32,7 @@ define("interface org.pentaho.di.core.logging.LogChannelInterface", class {
   "LogChannelInterface getLogChannel()"() { return this; }
 });
 
-// `owner` says whose variables these are: the step's, or its transformation's.
+// `owner` says whose variables these are: the step's, its transformation's, or a job's.
 define("interface org.pentaho.di.core.variables.VariableSpace", class {
   // Only a script's own step changes a step's variables, so they are fetched once. Clear the cache to fetch them anew.
   variables() {
@@ -51,7 +51,7 @@ define("interface org.pentaho.di.core.variables.VariableSpace", class {
     if (this.owner === "step") host.state.variables = null;
   }
   "boolean getBooleanValueOfVariable(String, boolean)"(name, fallback) {
-    const value = this.$getVariable(name);
+    const value = this.$environmentSubstitute(name); // so the name must be written as ${NAME}
     return value ? /^(y|yes|true|1)$/i.test(value) : fallback;
   }
   "String[] listVariables()"() { return [...this.variables().keys()]; }

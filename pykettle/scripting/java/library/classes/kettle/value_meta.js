@@ -15,7 +15,15 @@ const TYPES = [
   "Internet Address",
 ];
 const TRIMS = ["none", "left", "right", "both"];
-const CLASSES = { String: "String", Integer: "Long", Number: "Double", Boolean: "Boolean", BigNumber: "BigDecimal", Timestamp: "Timestamp", Date: "Date" };
+const CLASSES = {
+  String: "String",
+  Integer: "Long",
+  Number: "Double",
+  Boolean: "Boolean",
+  BigNumber: "BigDecimal",
+  Timestamp: "Timestamp",
+  Date: "Date",
+};
 const same = (value) => value;
 
 // By type: the Java object for a cell of a column, and the cell for an object, or undefined if it is of another class.
@@ -151,6 +159,9 @@ define("org.pentaho.di.core.row.ValueMeta = org.pentaho.di.core.row.ValueMetaInt
   "byte[] getBinary(Object)"(value) { return this.convert(value, "Binary"); }
   "byte[] getBinaryString(Object)"(value) {
     return this.$getString(value)?.$getBytes(this.field.encoding || undefined) ?? null;
+  }
+  "void setPreparedStatementValue(DatabaseMeta, PreparedStatement, int, Object)"(_, statement, position, value) {
+    statement.set(position, this, value, true);
   }
   "Object convertData(ValueMeta, Object)"(source, value) { return source.convert(value, this.field.type); }
   "Object convertToNormalStorageType(Object); Object getNativeDataType(Object)"(value) { return value; }

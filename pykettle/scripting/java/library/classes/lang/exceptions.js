@@ -29,7 +29,7 @@ define("java.lang.Throwable implements Serializable; new(String|Throwable?); new
 });
 
 const V8_ERRORS = [
-  [/^TypeError: .*\bnull\b/, "NullPointerException", null],
+  [/^TypeError: .*\b(null|is not iterable)\b/, "NullPointerException", null],
   [/^RangeError: Division by zero/, "ArithmeticException", "/ by zero"],
   [/^RangeError: Maximum call stack/, "StackOverflowError", null],
   [/^RangeError: (Invalid (string|array) length|Array buffer allocation)/, "OutOfMemoryError", "Java heap space"],

@@ -53,9 +53,7 @@ J.ARRAYS = {
 };
 
 define("java.lang.reflect.Array as ReflectedArray", class {
-  static "Object newInstance(Class, int)"({ name }, size) {
-    return J.newArray(J.ARRAYS[name] ?? Array, null, size);
-  }
+  static "Object newInstance(Class, int)"({ name }, size) { return J.newArray(J.ARRAYS[name] ?? Array, null, size); }
   static "int getLength(Object)"(array) { return array.length; }
 });
 

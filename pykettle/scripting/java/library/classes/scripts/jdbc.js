@@ -1,4 +1,4 @@
-// JDBC, over the connections of Kettle's Database. Python's side is javascript/databases.py.
+// JDBC, over the connections of Kettle's Database. Python's side is services/databases.py.
 const { J, define, fail } = require("java/library/core");
 
 const METAS = J.cached((type) => J.ValueMeta.of({ name: "parameter", type }));
@@ -6,10 +6,17 @@ const IS_QUERY = /^[\s(]*(select|show|values|explain|with(?![^]*\b(insert|update
 
 define("java.sql.Connection", class {
   constructor(number) { Object.assign(this, { number, autocommit: true }); }
-  static ask(service, values, thrown) { return J.askFor(`javascript.databases.${service}`, values, thrown); }
-  ask(service, ...values) { return J.Connection.ask(service, [this.number || fail("SQLException", "The connection is closed"), ...values], "SQLException"); }
+  ask(service, ...values) {
+    return J.ask(
+      `databases.${service}`,
+      [this.number || fail("SQLException", "The connection is closed"), ...values],
+      "SQLException",
+    );
+  }
   "Statement createStatement(); Statement createStatement(int, int)"() { return new J.Statement(this); }
-  "PreparedStatement prepareStatement(String); PreparedStatement prepareStatement(String, int, int)"(sql) { return new J.PreparedStatement(this, sql); }
+  "PreparedStatement prepareStatement(String); PreparedStatement prepareStatement(String, int, int)"(sql) {
+    return new J.PreparedStatement(this, sql);
+  }
   "void setAutoCommit(boolean)"(is) { this.ask("set_autocommit", (this.autocommit = is)); }
   "boolean getAutoCommit()"() { return this.autocommit; }
   "void commit()"() { this.ask("commit"); }
@@ -22,7 +29,9 @@ define("java.sql.Connection", class {
 });
 
 define("java.sql.Statement", class {
-  constructor(connection) { Object.assign(this, { connection, limit: 0, batch: [], result: null, count: -1, isClosed: false }); }
+  constructor(connection) {
+    Object.assign(this, { connection, limit: 0, batch: [], result: null, count: -1, isClosed: false });
+  }
   // The values for its marks.
   given() { return null; }
   query(sql, limit) {
@@ -35,7 +44,7 @@ define("java.sql.Statement", class {
   "int executeUpdate(String?)"(sql = this.sql) {
     this.result?.$close();
     this.result = null;
-    return (this.count = this.connection.ask("update", sql, this.given(), true)[0] ?? 0);
+    return (this.count = this.connection.ask("update", sql, this.given())[0] ?? 0);
   }
   "boolean execute(String?)"(sql = this.sql) {
     IS_QUERY.test(sql) ? this.$executeQuery(sql) : this.$executeUpdate(sql);
@@ -45,7 +54,7 @@ define("java.sql.Statement", class {
   "int getUpdateCount()"() { return this.count; }
   "void addBatch(String)"(sql) { this.batch.push(sql); }
   "void clearBatch()"() { this.batch = []; }
-  "int[] executeBatch()"() { return Int32Array.from(this.runBatch(true)); }
+  "int[] executeBatch()"() { return Int32Array.from(this.runBatch()); }
   "void setMaxRows(int)"(limit) { this.limit = limit; }
   "void setFetchSize(int); void setFetchDirection(int)"() {}
   "Connection getConnection()"() { return this.connection; }
@@ -58,9 +67,21 @@ define("java.sql.Statement", class {
 
 // Rows of parameters, all of the same types, as Python takes them.
 function crossing(rows) {
-  const fields = Array.from(rows[0], (_, at) => (rows.find((row) => row[at]?.cell != null) ?? rows[0])[at]?.meta.field ?? fail("SQLException", `No value specified for parameter ${at + 1}`));
-  const columns = fields.map(({ type }, at) => host.column(type, rows.map((row) => row[at].cell)));
-  return fields.length ? { fields, columns, size: rows.length, by_kettle: rows[0].some((each) => each.byKettle) } : null;
+  const fields = Array.from(
+    rows[0],
+    (_, at) =>
+      (rows.find((row) => row[at]?.cell != null) ?? rows[0])[at]?.meta.field ??
+      fail("SQLException", `No value specified for parameter ${at + 1}`),
+  );
+  const columns = fields.map(({ type }, at) =>
+    host.column(
+      type,
+      rows.map((row) => row[at].cell),
+    ),
+  );
+  return fields.length
+    ? { fields, columns, size: rows.length, by_kettle: rows[0].some((each) => each.byKettle) }
+    : null;
 }
 
 // A batch goes in runs of rows whose values, nulls aside, have the same types.
@@ -85,23 +106,40 @@ define("java.sql.PreparedStatement", class extends J.Statement {
     this.values[position - 1] = { meta, cell: meta.toCell(value), byKettle };
   }
   given() { return crossing([this.values]); }
-  runBatch(counts) { return runsOf(this.batch.splice(0)).flatMap((rows) => this.connection.ask("update", this.sql, crossing(rows), counts)); }
+  runBatch() {
+    return runsOf(this.batch.splice(0)).flatMap((rows) =>
+      this.connection.ask("update", this.sql, crossing(rows)),
+    );
+  }
   "void addBatch()"() { this.batch.push(this.values.slice()); }
   "void clearParameters()"() { this.values = []; }
   "void setNull(int, int)"(position) { this.set(position, METAS("String"), null); }
-  "void setString(int, String); void setNString(int, String)"(position, text) { this.set(position, METAS("String"), text); }
-  "void setLong(int, long); void setInt(int, int); void setShort(int, short)"(position, whole) { this.set(position, METAS("Integer"), BigInt(whole)); }
-  "void setDouble(int, double); void setFloat(int, float)"(position, number) { this.set(position, METAS("Number"), number); }
+  "void setString(int, String); void setNString(int, String)"(position, text) {
+    this.set(position, METAS("String"), text);
+  }
+  "void setLong(int, long); void setInt(int, int); void setShort(int, short)"(position, whole) {
+    this.set(position, METAS("Integer"), BigInt(whole));
+  }
+  "void setDouble(int, double); void setFloat(int, float)"(position, number) {
+    this.set(position, METAS("Number"), number);
+  }
   "void setBigDecimal(int, BigDecimal)"(position, number) { this.set(position, METAS("BigNumber"), number); }
   "void setBoolean(int, boolean)"(position, is) { this.set(position, METAS("Boolean"), is); }
   "void setBytes(int, byte[])"(position, bytes) { this.set(position, METAS("Binary"), bytes); }
   "void setTimestamp(int, Timestamp)"(position, time) { this.set(position, METAS("Timestamp"), time); }
-  "void setDate(int, SqlDate)"(position, date) { this.set(position, METAS("Date"), date && J.SqlDate.$valueOf(date.$toString())); }
+  "void setDate(int, SqlDate)"(position, date) {
+    this.set(position, METAS("Date"), date && J.SqlDate.$valueOf(date.$toString()));
+  }
   "void setObject(int, Object)"(position, value) {
     if (value instanceof J.SqlDate) return this.$setDate(position, value);
-    if (value instanceof J.Box && !(value instanceof J.Character)) value = value.constructor === J.Float ? value.value : BigInt(value.value);
+    if (value instanceof J.Box && !(value instanceof J.Character))
+      value = value.constructor === J.Float ? value.value : BigInt(value.value);
     const type = value instanceof Int8Array ? "Binary" : value === null ? "String" : J.ValueMeta.typeOf(value);
-    this.set(position, METAS(type ?? fail("SQLException", `Cannot infer the SQL type of a ${J.className(value)}`)), value);
+    this.set(
+      position,
+      METAS(type ?? fail("SQLException", `Cannot infer the SQL type of a ${J.className(value)}`)),
+      value,
+    );
   }
 });
 
@@ -122,7 +160,9 @@ define("java.sql.Types", class {
 define("java.sql.ResultSetMetaData", class {
   constructor(meta) { this.meta = meta; }
   "int getColumnCount()"() { return this.meta.$size(); }
-  "String getColumnName(int); String getColumnLabel(int)"(column) { return (this.meta.$getValueMeta(column - 1) ?? fail("SQLException", `There is no column ${column}`)).$getName(); }
+  "String getColumnName(int); String getColumnLabel(int)"(column) {
+    return (this.meta.$getValueMeta(column - 1) ?? fail("SQLException", `There is no column ${column}`)).$getName();
+  }
 });
 
 // Its values are those of Kettle's fields, so every whole number is a Long. Python holds the rows beyond `rows`.

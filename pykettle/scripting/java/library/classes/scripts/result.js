@@ -3,7 +3,8 @@ const { J, define } = require("java/library/core");
 const { rowCell } = require("javascript/runtime/cells");
 
 const FILE_KINDS = ["GENERAL", "LOG", "ERRORLINE", "ERROR", "WARNING"];
-const contents = (rows) => Array.from(J.each(rows), (row) => [row.$getRowMeta(), row.$size(), ...row.$getData()]).flat();
+const contents = (rows) =>
+  Array.from(J.each(rows), (row) => [row.$getRowMeta(), row.$size(), ...row.$getData()]).flat();
 
 // Rows that follow each other with the same RowMeta make a batch.
 function batches(rows) {
@@ -17,19 +18,38 @@ function batches(rows) {
     size: data.length,
     columns: meta.values.map((value, at) => {
       const convert = rowCell(value.$getTypeDesc(), value.$getName());
-      return host.column(value.$getTypeDesc(), data.map((row) => convert(row[at] ?? null)));
+      return host.column(
+        value.$getTypeDesc(),
+        data.map((row) => convert(row[at] ?? null)),
+      );
     }),
   }));
 }
 
 define("org.pentaho.di.core.Result", class {
-  constructor(counts) { this.counts = { ok: false, stopped: false, errors: 0, exit_status: 0, files_retrieved: 0, entry_number: 0, ...counts }; }
+  constructor(counts) {
+    this.counts = {
+      ok: false,
+      stopped: false,
+      errors: 0,
+      exit_status: 0,
+      files_retrieved: 0,
+      entry_number: 0,
+      ...counts,
+    };
+  }
   // One that is not the entry's own has no rows or files to fetch.
   emptied() { return Object.assign(this, { rows: new J.ArrayList(), files: new J.LinkedHashMap(), logText: null }); }
   changes() {
     const now = this.rows && contents(this.rows);
-    const changed = now && (now.length !== this.before?.length || now.some((item, at) => !Object.is(item, this.before[at])));
-    return { counts: this.counts, log: this.logText, rows: changed ? batches(this.rows) : null, files: this.files ? Array.from(J.each(this.files.$values()), (file) => file.facts) : null };
+    const changed =
+      now && (now.length !== this.before?.length || now.some((item, at) => !Object.is(item, this.before[at])));
+    return {
+      counts: this.counts,
+      log: this.logText,
+      rows: changed ? batches(this.rows) : null,
+      files: this.files ? Array.from(J.each(this.files.$values()), (file) => file.facts) : null,
+    };
   }
 
   "List getRows()"() {
@@ -46,7 +66,8 @@ define("org.pentaho.di.core.Result", class {
   "Map getResultFiles()"() {
     if (this.files) return this.files;
     this.files = new J.LinkedHashMap();
-    for (const facts of host.call("result_files")) this.files.$put(facts.url, Object.assign(Object.create(J.ResultFile.prototype), { facts }));
+    for (const facts of host.call("result_files"))
+      this.files.$put(facts.url, Object.assign(Object.create(J.ResultFile.prototype), { facts }));
     return this.files;
   }
   "void setResultFiles(Map)"(files) { this.files = files; }
@@ -79,14 +100,32 @@ define("org.pentaho.di.core.Result", class {
   "long getNrLinesRejected()"() { return BigInt(this.counts.rejected); }
   "void setNrLinesRejected(long)"(count) { this.counts.rejected = Number(count); }
   "void clear()"() {
-    for (const name of ["input", "output", "read", "written", "updated", "deleted", "rejected", "errors", "files_retrieved"]) this.counts[name] = 0;
+    for (const name of [
+      "input",
+      "output",
+      "read",
+      "written",
+      "updated",
+      "deleted",
+      "rejected",
+      "errors",
+      "files_retrieved",
+    ])
+      this.counts[name] = 0;
     this.logText = null;
   }
 });
 
 define("org.pentaho.di.core.ResultFile; new(int, FileObject, String, String)", class {
   constructor(kind, file, parent, origin) {
-    this.facts = { url: file.$toString(), kind: FILE_KINDS[kind], origin: origin ?? "", origin_parent: parent ?? "", comment: "", timestamp: host.now() };
+    this.facts = {
+      url: file.$toString(),
+      kind: FILE_KINDS[kind],
+      origin: origin ?? "",
+      origin_parent: parent ?? "",
+      comment: "",
+      timestamp: host.now(),
+    };
   }
   static "int FILE_TYPE_GENERAL" = 0;
   static "int FILE_TYPE_LOG" = 1;

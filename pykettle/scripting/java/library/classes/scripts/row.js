@@ -11,14 +11,20 @@ define("org.pentaho.di.compatibility.Row = be.ibridge.kettle.core.Row; new()", c
   "int size()"() { return this.values.length; }
   "boolean isEmpty()"() { return this.values.every((value) => value.isNull); }
   "Value getValue(int); Object get(int)"(at) {
-    const value = this.values[at] ?? fail("IndexOutOfBoundsException", `Index ${at} out of bounds for length ${this.values.length}`);
+    const value =
+      this.values[at] ??
+      fail("IndexOutOfBoundsException", `Index ${at} out of bounds for length ${this.values.length}`);
     this.used.set(at, value);
     return value;
   }
-  "int searchValueIndex(String)"(name) { return this.values.findIndex((_, at) => this.$getValue(at).name?.$equalsIgnoreCase(name)); }
+  "int searchValueIndex(String)"(name) {
+    return this.values.findIndex((_, at) => this.$getValue(at).name?.$equalsIgnoreCase(name));
+  }
   "Value searchValue(String)"(name) { return this.values[this.$searchValueIndex(name)] ?? null; }
   "String[] getFieldNames()"() { return this.values.map((value) => value.name); }
-  "void addValue(Value); void addValue(int, Value); void add(Value)"(...given) { this.values.splice(given.length > 1 ? given[0] : Infinity, 0, given.at(-1)); }
+  "void addValue(Value); void addValue(int, Value); void add(Value)"(...given) {
+    this.values.splice(given.length > 1 ? given[0] : Infinity, 0, given.at(-1));
+  }
   "void addRow(Row)"(other) { this.values.push(...(other?.values ?? [])); }
   "void setValue(int, Value)"(at, value) { this.values[at] = value; }
   "boolean removeValue(int|String); void remove(int)"(which) {
@@ -31,5 +37,7 @@ define("org.pentaho.di.compatibility.Row = be.ibridge.kettle.core.Row; new()", c
   "long getInteger(String, long)"(name, fallback) { return this.read(name, fallback, "$getInteger"); }
   "boolean getBoolean(String, boolean)"(name, fallback) { return this.read(name, fallback, "$getBoolean"); }
   "Date getDate(String, Date)"(name, fallback) { return this.read(name, fallback, "$getDate"); }
-  "String toString()"() { return `[${this.values.map((value) => `${value.name}=${value.$toString(false)}`).join(", ")}]`; }
+  "String toString()"() {
+    return `[${this.values.map((value) => `${value.name}=${value.$toString(false)}`).join(", ")}]`;
+  }
 });

@@ -12,7 +12,11 @@ define("org.pentaho.di.trans.steps.scriptvalues_mod.ScriptValuesMod", class exte
   get outputMeta() { return (this.output ??= J.RowMeta.of(this.runner.outputFields)); }
   get shownInputMeta() { return (this.shownInput ??= wrap(this.inputMeta)); }
   get shownOutputMeta() { return (this.shownOutput ??= wrap(this.outputMeta)); }
-  counted(name) { return { read: this.runner.read, written: this.runner.outbox.written, rejected: this.runner.outbox.rejected }[name] ?? 0; }
+  counted(name) {
+    return (
+      { read: this.runner.read, written: this.runner.outbox.written, rejected: this.runner.outbox.rejected }[name] ?? 0
+    );
+  }
 
   "RowMeta getInputRowMeta()"() { return this.inputMeta; }
   "RowMeta getOutputRowMeta()"() { return this.outputMeta; }

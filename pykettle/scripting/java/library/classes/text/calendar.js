@@ -81,27 +81,45 @@ define("java.util.Calendar implements Comparable", class {
     const days = Math.floor((this.time + offset) / DAY);
     const clock = (this.time + offset - days * DAY) | 0;
     switch (field) {
-      case F.DAY_OF_WEEK: return mod(days + 4, 7) + 1;
-      case F.AM_PM: return clock < 12 * HOUR ? 0 : 1;
-      case F.HOUR: return ((clock / HOUR) | 0) % 12;
-      case F.HOUR_OF_DAY: return (clock / HOUR) | 0;
-      case F.MINUTE: return ((clock / 60000) | 0) % 60;
-      case F.SECOND: return ((clock / 1000) | 0) % 60;
-      case F.MILLISECOND: return clock % 1000;
-      case F.ZONE_OFFSET: return offset - this.zone.savingAt(this.time);
-      case F.DST_OFFSET: return this.zone.savingAt(this.time);
+      case F.DAY_OF_WEEK:
+        return mod(days + 4, 7) + 1;
+      case F.AM_PM:
+        return clock < 12 * HOUR ? 0 : 1;
+      case F.HOUR:
+        return ((clock / HOUR) | 0) % 12;
+      case F.HOUR_OF_DAY:
+        return (clock / HOUR) | 0;
+      case F.MINUTE:
+        return ((clock / 60000) | 0) % 60;
+      case F.SECOND:
+        return ((clock / 1000) | 0) % 60;
+      case F.MILLISECOND:
+        return clock % 1000;
+      case F.ZONE_OFFSET:
+        return offset - this.zone.savingAt(this.time);
+      case F.DST_OFFSET:
+        return this.zone.savingAt(this.time);
     }
     const { year, month, day } = civil(days);
     switch (field) {
-      case F.ERA: return year > 0 ? 1 : 0;
-      case F.YEAR: return year > 0 ? year : 1 - year;
-      case F.MONTH: return month;
-      case F.WEEK_OF_YEAR: return this.week(days, dayNumber(this.weekYear(days, year), 0, 1));
-      case F.WEEK_OF_MONTH: return this.week(days, dayNumber(year, month, 1));
-      case F.DAY_OF_MONTH: return day;
-      case F.DAY_OF_YEAR: return days - dayNumber(year, 0, 1) + 1;
-      case F.DAY_OF_WEEK_IN_MONTH: return Math.ceil(day / 7);
-      default: return fail("ArrayIndexOutOfBoundsException", `Index ${field} out of bounds for length 17`);
+      case F.ERA:
+        return year > 0 ? 1 : 0;
+      case F.YEAR:
+        return year > 0 ? year : 1 - year;
+      case F.MONTH:
+        return month;
+      case F.WEEK_OF_YEAR:
+        return this.week(days, dayNumber(this.weekYear(days, year), 0, 1));
+      case F.WEEK_OF_MONTH:
+        return this.week(days, dayNumber(year, month, 1));
+      case F.DAY_OF_MONTH:
+        return day;
+      case F.DAY_OF_YEAR:
+        return days - dayNumber(year, 0, 1) + 1;
+      case F.DAY_OF_WEEK_IN_MONTH:
+        return Math.ceil(day / 7);
+      default:
+        return fail("ArrayIndexOutOfBoundsException", `Index ${field} out of bounds for length 17`);
     }
   }
   // Of the ways to tell the day and the hour, the one that was set last counts.

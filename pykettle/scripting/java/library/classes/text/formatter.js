@@ -131,7 +131,8 @@ define("pykettle.Formatter", class {
     let result = "";
     for (const each of specifiers) {
       const { kind, width } = each;
-      let text = kind === "n" ? J.System.$lineSeparator() : kind === "%" ? kind : converted(each, values[each.at], locale);
+      let text =
+        kind === "n" ? J.System.$lineSeparator() : kind === "%" ? kind : converted(each, values[each.at], locale);
       if (each.conversion[0] !== kind) text = text.toUpperCase();
       if (text.length < width) text = each.flags.includes("-") ? text.padEnd(width) : text.padStart(width);
       result += each.before + text;

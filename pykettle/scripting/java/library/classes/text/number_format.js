@@ -73,7 +73,8 @@ define("java.text.NumberFormat", class extends J.Format {
     if (x !== x) return mask.nan;
     const isNegative = x < 0 || Object.is(x, -0);
     if (size === Infinity) return this.signed(isNegative, mask.infinity);
-    const near = !mask.exponent_digits && this.mode >= HALF_UP && this.mode <= HALF_EVEN && nearest(size, mask.max_fraction);
+    const near =
+      !mask.exponent_digits && this.mode >= HALF_UP && this.mode <= HALF_EVEN && nearest(size, mask.max_fraction);
     return this.signed(
       isNegative,
       near ? this.plain(near, mask.min_whole) : this.digits(J.BigDecimal.parse(`${size}`), size, x < 0),
@@ -84,7 +85,10 @@ define("java.text.NumberFormat", class extends J.Format {
     const isPlain =
       mask.decimal === "." &&
       mask.multiplier === 1 &&
-      !mask.positive[0] && !mask.positive[1] && mask.negative[0] === "-" && !mask.negative[1] &&
+      !mask.positive[0] &&
+      !mask.positive[1] &&
+      mask.negative[0] === "-" &&
+      !mask.negative[1] &&
       /^-?\d+(\.\d+)?$/.test(text);
     const given = this.wholeOnly ? text.split(mask.decimal)[0] : text;
     const digits = isPlain

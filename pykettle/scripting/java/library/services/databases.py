@@ -6,14 +6,14 @@ from typing import Any
 
 from pykettle.db import Database, DatabaseError
 from pykettle.db.connection import resolve
+from pykettle.db.database import Script
 from pykettle.db.script import around_marks
 from pykettle.db.wording import wording_for
 from pykettle.engine.component import Component
 from pykettle.engine.scope import Scope
 from pykettle.engine.spool import Spool
 from pykettle.errors import KettleError, Unsupported
-from pykettle.scripting.java.library import describe
-from pykettle.scripting.javascript.services import crossed, crossing
+from pykettle.scripting.java.library.services.rows import crossed, crossing, describe
 from pykettle.values import Batch
 
 Values = dict[str, Any] | None  # for a statement's marks: rows, and whether Kettle set them rather than JDBC
@@ -32,6 +32,10 @@ class ScriptDatabase(Database):
     def take(self, values: Values) -> Batch | None:
         self._by_kettle = bool(values and values["by_kettle"])
         return crossed(values) if values else None
+
+    def scripts(self, sql: str, values: Values, split: bool) -> list[Script]:
+        rows = self.take(values)
+        return list(self.bound_scripts(sql, rows, split)) if rows else [self.script(sql, split)]
 
     def bound(self, rows: Batch) -> Batch:
         """JDBC's own setters pass a value on as it is."""
@@ -138,21 +142,16 @@ def query_fields(component: Component, number: int, sql: str) -> list[dict[str, 
 def execute(component: Component, number: int, sql: str, values: Values, split: bool) -> dict[str, int]:
     """Counts rows as Kettle does."""
     database = _open(component)[number]
-    rows = database.take(values)
-    return vars(database.run(next(database.bound_scripts(sql, rows, split)) if rows else database.script(sql, split)))
+    [counts] = database.run_each(database.scripts(sql, values, split), counts_reads=split)
+    return vars(counts)
 
 
-def update(component: Component, number: int, sql: str, values: Values, counts: bool) -> list[int]:
-    """Runs a statement for each row of values. With `counts`, gives the number of rows that each run changed."""
+def update(component: Component, number: int, sql: str, values: Values) -> list[int]:
+    """Runs a statement for each row of values, and gives the number of rows that each run changed."""
     database = _open(component)[number]
-    rows = database.take(values)
-    scripts = database.bound_scripts(sql, rows, split=False) if rows else [database.script(sql, split=False)]
-    statements = [statement for script in scripts for _, statement in script]
+    statements = [statement for script in database.scripts(sql, values, split=False) for _, statement in script]
     with database.working(sql) as session:
-        if counts or len(statements) < 2:
-            return [max(session.execute(statement), 0) for statement in statements]
-        session.execute_all(statements)
-    return []
+        return [max(count, 0) for count in session.execute_each(statements, False)]
 
 
 def has_table(component: Component, number: int, table: str) -> bool:
