@@ -114,6 +114,12 @@ def _rounded_texts(texts: pl.Series, mask: NumberMask) -> pl.Series:
     """The same for BigNumbers."""
     decimals = decimals_in(texts)
     if (scale := cast(int, decimals.max() or 0)) > mask.max_fraction:
+        if scale > (needed := mask.max_fraction + 2):
+            texts, decimals, scale = (
+                _shortened(texts, (decimals - needed + 1).clip(0)),
+                decimals.clip(0, needed),
+                needed,
+            )
         scale = min(scale, DECIMAL_DIGITS - 1)
         fits = (decimals <= scale) & (texts.str.len_bytes() - decimals + scale < DECIMAL_DIGITS)
         numbers = only(texts, fits).cast(pl.Decimal(DECIMAL_DIGITS, scale)).round(mask.max_fraction, "half_to_even")
@@ -123,6 +129,13 @@ def _rounded_texts(texts: pl.Series, mask: NumberMask) -> pl.Series:
         texts = texts.zip_with(decimals > 0, texts + ".")
     texts = texts.str.strip_chars_end("0")
     return (texts + "0").zip_with(texts.str.ends_with("."), texts)
+
+
+def _shortened(texts: pl.Series, surplus: pl.Series) -> pl.Series:
+    """With the last digits as one, which says whether any was above zero. That is all that rounding asks of them."""
+    kept = texts.str.len_bytes() - surplus
+    last = texts.str.slice(kept).str.contains("[1-9]")
+    return (texts.str.head(kept) + pl.Series(["0", "1"]).gather(last.cast(pl.UInt8))).zip_with(surplus > 0, texts)
 
 
 def _dressed(texts: pl.Series, mask: NumberMask, has_point: bool) -> pl.Series:
@@ -165,10 +178,12 @@ def _scientific(texts: pl.Series, mask: NumberMask) -> pl.Series:
     """Leaves out zero, exact halves, and what rounds up to a power of ten."""
     count = mask.max_whole + mask.max_fraction
     is_engineering = mask.max_whole > max(mask.min_whole, 1)
-    if not (is_engineering or mask.max_whole == mask.min_whole) or not 0 < count < 18:
+    if not (is_engineering or mask.max_whole == mask.min_whole) or not count:
         return texts.clear(len(texts))
     digits = texts.str.replace(".", "", literal=True).str.strip_chars_start("-0")
     sizes = digits.str.len_bytes() - decimals_in(texts)
+    if count > 17:  # more than an Int64 can round, so only those that need no rounding
+        digits, count = only(digits, digits.str.len_bytes() <= 17), 17
     numbers, unit = digits.str.pad_end(18, "0").str.head(18).cast(pl.Int64), 10 ** (18 - count)
     rounded = (numbers + unit // 2) // unit
     rounded = only(rounded, (numbers > 0) & (numbers % unit != unit // 2) & (rounded < 10**count))

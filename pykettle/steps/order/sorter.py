@@ -50,7 +50,10 @@ class Sorter:
             return iter(())
         order = self._keys.order(pl.concat(self._held_keys, rechunk=True))
         self._held_keys = []
-        rows, self._held, self._bytes = Batch.concat(self._held), [], 0
+        layout, columns = self._held[0].layout, list(zip(*(each.frame for each in self._held), strict=True))
+        self._held, self._bytes = [], 0
+        # A column at a time, so that the rows are never held twice.
+        rows = Batch.of(layout, [pl.concat(columns.pop(0), rechunk=True) for _ in layout], len(order))
         size = max(self._step.batch_rows(rows.layout), 1000)
         return (rows.take(order.slice(start, size)) for start in range(0, rows.size, size))
 
