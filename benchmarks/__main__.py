@@ -39,7 +39,11 @@ def main(words=None):
         suite = SUITES[arguments.suite]
         if not (names := [name for name in suite if any(fnmatch(name, each) for each in arguments.patterns)]):
             parser.error(f"no case matches; there are: {', '.join(suite)}")
-        return report(race, {name: suite[name] for name in names})
+        try:
+            return report(race, {name: suite[name] for name in names})
+        finally:
+            if race.database:
+                race.drop_tables()
 
 
 def report(race, cases):
@@ -59,4 +63,7 @@ def report(race, cases):
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except Failed as error:
+        sys.exit(f"FAILED: {error}")

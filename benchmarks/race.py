@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from benchmarks import data, tables
-from benchmarks.case import OUTPUT
+from benchmarks.case import OUTPUT, Case
 from benchmarks.measure import Cost, Failed, measure
 from tests.kit import Lab
 
@@ -57,6 +57,10 @@ class Race:
             return Result(rows, ours, verdict=f"| Kettle failed: {error}")
         verdict = "not compared" if not case.comparable else "same output" if our_output == their_output else DIFFERENT
         return Result(rows, ours, theirs, verdict)
+
+    def drop_tables(self):
+        file, _, _ = self.save(Case(tables.CLEAN_UP), 1)
+        measure([*PYKETTLE, "run", file], file.parent)
 
     def kettle_command(self, file):
         return [self.kettle / ("kitchen.sh" if file.suffix == ".kjb" else "pan.sh"), f"-file={file}"]

@@ -158,8 +158,8 @@ _DOCUMENTS = {
     )),
     "XMLInputStream": through(source=s(
         "XMLInputStream", filename=HERE + "orders.xml", encoding="UTF-8", nrRowsToSkip=0, rowLimit=0, enableTrim=True,
-        defaultStringLen=20, includeXmlDataNameField=True, xmlDataNameField="name", includeXmlDataValueField=True,
-        xmlDataValueField="value",
+        defaultStringLen=20, includeXmlDataNameField=True, xmlDataNameField="xml_data_name",
+        includeXmlDataValueField=True, xmlDataValueField="xml_data_value",
     ), share=0.1),
     "AddXML": through(s(
         "AddXML", valueName="xml", xml_repeat_element="row", encoding="UTF-8", fields=_elements(ORDER),

@@ -36,6 +36,7 @@ def _create(connection, columns=_COLUMNS, *more):
     return sql(f"DROP TABLE IF EXISTS {table}", f"CREATE TABLE {table} ({columns})", *more, connection=connection)
 
 
+CLEAN_UP = sql("DROP TABLE IF EXISTS benchmark_source", "DROP TABLE IF EXISTS benchmark_target")
 _FILL_SOURCE = [_create("source"), Pipeline(_READ, insert("benchmark_source", "source"))]
 
 
