@@ -50,6 +50,7 @@ def read_system(options: Options) -> tuple[Variables, Conventions]:
             "user.timezone": zone,
             "Internal.Kettle.Version": "9.3.0.0",
             "Internal.Kettle.Build.Version": "9.3.0.0",
+            "Internal.Kettle.Build.Date": "2021-09-01 00.00.00",
             "Internal.Cluster.Size": "1",
             "Internal.Slave.Transformation.Number": "0",
             "Internal.Slave.Server.Name": "slave-trans-name",

@@ -164,6 +164,7 @@ def test_a_class_may_declare_its_own_fields(lab):
     ("body", "message"),
     [
         ('\nget(Fields.In, "name").getString(r).length();', "class Processor, line 4: java.lang.NullPointerException"),
+        ('new java.util.StringTokenizer(get(Fields.In, "name").getString(r));', "java.lang.NullPointerException"),
         (
             f'if ({ID} == 2) throw new KettleException("no good");',
             "line 3: org.pentaho.di.core.exception.KettleException: no good",

@@ -101,7 +101,8 @@ class CsvInput(SourceStep):
         bare_breaks = not self.parallel if self.bare_breaks is None else self.bare_breaks
         numeric = {at: field.type for at, field in zip(sources, self.outgoing, strict=False) if reads_digits(field)}
         types = [numeric.get(at, Type.STRING) for at in range(width)]
-        reader = CsvReader(self.separator, self.enclosure, width, bare_breaks, self.line_ends.lower() == "unix", types)
+        unix = self.line_ends.lower() == "unix"
+        reader = CsvReader(self.separator, self.enclosure, width, bare_breaks, unix, types, self.lazy)
         text = itertools.chain([first], text)
         if end is not None:
             text = self._part(file, start, end)

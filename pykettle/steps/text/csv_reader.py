@@ -58,6 +58,7 @@ class CsvReader:
     bare_breaks: bool = False  # a line end in any cell but the last is part of it, enclosed or not
     unix: bool = False
     types: Sequence[Type] = ()  # for each column, the numeric type that Polars may read it as, or else String
+    lazy: bool = False
     line: int = 1
 
     def read(self, blocks: Iterable[bytes]) -> Iterator[Records]:
@@ -102,7 +103,7 @@ class CsvReader:
     @cached_property
     def _short_lines(self) -> bool:
         """Whether the cells that a line lacks are just like empty ones."""
-        return not self.bare_breaks and not conventions().empty_differs_from_null
+        return not (self.bare_breaks or self.lazy or conventions().empty_differs_from_null)
 
     @cached_property
     def _plain(self) -> PlainFormat:

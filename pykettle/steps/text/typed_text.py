@@ -48,11 +48,11 @@ def typed(cells: Iterable[pl.Series], fields: Iterable[Field]) -> tuple[list[pl.
 
 
 def _column(texts: pl.Series, field: Field) -> pl.Series:
-    if texts.dtype != pl.String:  # the reader has converted it
+    if field.stored_as or texts.dtype != pl.String:  # it stays as it was read, or the reader has converted it
         return texts
     if not conventions().empty_differs_from_null and (empty := texts == "").any():
         texts = texts.set(empty.fill_null(False), None)
-    return texts if field.stored_as else parse(texts, field)
+    return parse(texts, field)
 
 
 def described(field: Field) -> str:

@@ -85,3 +85,8 @@ def test_random_values(lab):
     for number, integer, text, timed, untimed, key in found:
         assert 0 <= number < 1 and -(2**31) <= integer < 2**31 and int(text, 32) < 2**63
         assert (uuid.UUID(timed).version, uuid.UUID(untimed).version, len(bytes.fromhex(key))) == (1, 4, 20)
+
+
+def test_the_build_date_is_a_variable_that_reads_as_a_date(lab):
+    line = {"name": "built", "variable": "${Internal.Kettle.Build.Date}", "type": "Date", "format": "yyyy-MM-dd"}
+    assert lab.rows(step("get", "GetVariable", fields=fields(line))) == [("2021-09-01 00:00:00",)]
