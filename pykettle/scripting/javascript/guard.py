@@ -13,12 +13,14 @@ _SET_PRINT_STACK_TRACE = "_ZN2v84base18SetPrintStackTraceEPFvvE"
 _on_crash: dict[int, Callable[[], object]] = {}  # by the thread of an isolate; V8 has one hook for the process
 
 
-@ctypes.CFUNCTYPE(None)
 def _about_to_abort() -> None:
     """V8 aborts when one allocation is beyond it, but only once this has returned. So its thread stays here."""
     if tell := _on_crash.get(threading.get_ident()):
         tell()
         threading.Event().wait()
+
+
+_HOOK = ctypes.CFUNCTYPE(None)(_about_to_abort)
 
 
 @cache
@@ -33,7 +35,7 @@ class Guard:
     def __init__(self, library: Any, on_crash: Callable[[], object]) -> None:
         self._library, self._thread = library, threading.get_ident()
         self._isolate = _function(library, _CURRENT_ISOLATE, ctypes.c_void_p)()
-        _function(library, _SET_PRINT_STACK_TRACE, None, type(_about_to_abort))(_about_to_abort)
+        _function(library, _SET_PRINT_STACK_TRACE, None, type(_HOOK))(_HOOK)
         _on_crash[self._thread] = on_crash
 
     @property

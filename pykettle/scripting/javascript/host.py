@@ -95,20 +95,24 @@ class Host:
 
         Within, the component counts as stopped only a moment after the whole run is.
         """
-        component, was_stopped = self._component, self._component.stop
+        component, run, was_stopped = self._component, self._component.run, self._component.stop
         if self.usable and not was_stopped.is_set:
             yield True
         elif self._isolate.out_of_memory:
             yield False
         else:
             self._isolate.recover()
-            self._fatal, component.stop = None, StopSignal()
-            grace = threading.Timer(_GRACE_SECONDS, component.stop.set)
+            self._fatal = None
+            component.stop = stop = StopSignal()
+
+            def stop_soon() -> None:
+                time.sleep(_GRACE_SECONDS)
+                stop.set()
+
             try:
-                with suppress(Stopped), component.run.stop.on_stop(grace.start):
+                with suppress(Stopped), run.stop.on_stop(lambda: run.spawn(stop_soon, component.name)):
                     yield True
             finally:
-                grace.cancel()
                 self.usable, component.stop = False, was_stopped
 
     def close(self) -> None:
