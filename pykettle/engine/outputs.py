@@ -15,6 +15,11 @@ class Output:
         self._partitions = any(channel.partitioning for channel in channels)
         self._turn = 0
 
+    def numbered(self, places: pl.Series) -> pl.Series:
+        """Row numbers as Kettle takes them from the count of rows written: 1, 3, 5 if rows are copied to two hops."""
+        copies = 1 if self._distributes or self._partitions else max(len(self.channels), 1)
+        return (places - 1) * copies + 1
+
     def send(self, batch: Batch) -> int:
         """Gives the number of rows that count as written."""
         if self._partitions:

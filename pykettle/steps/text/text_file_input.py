@@ -25,6 +25,7 @@ from pykettle.steps.text.misfits import LINES_SEEN, check_fit, misplaced
 from pykettle.steps.text.typed_text import TextField, described
 from pykettle.values import Batch, Field, Layout, Problem, Type, charsets, conventions, parse_cells
 from pykettle.values import text as java
+from pykettle.values.columns import only
 
 
 class InputField(TextField):
@@ -208,7 +209,7 @@ class TextFileInput(TolerantFileStep, FileFacts):
             row_numbers = numbers(first_number, size)
         else:
             row_numbers = numbers(1, size) if keep is None else (keep.cum_sum() + ~keep).cast(pl.Int64)
-            row_numbers += self._rows_made
+            row_numbers = self.output.numbered(row_numbers + self._rows_made)
         extras: list[Any] = self._error_columns(failures, cells, fields, row_numbers) if self.ignores_errors else []
         extras += [name_of(path)] * self.includes_name + [row_numbers] * self.numbers_rows
         facts = zip(self.fact_fields(), self.facts(path), strict=True)
@@ -258,8 +259,7 @@ def _column(texts: pl.Series, field: Field, spec: InputField) -> pl.Series:
     nothing = [] if field.type is Type.STRING and conventions().empty_differs_from_null else [""]
     nothing += [spec.null_if] * bool(spec.null_if)
     for word in nothing:
-        if (is_nothing := texts.eq_missing(word)).any():
-            texts = texts.set(is_nothing, None)
+        texts = only(texts, texts != word)
     return parse_cells(texts, field, spec.null_if, spec.if_null, spec.trim)
 
 

@@ -172,7 +172,7 @@ class ExcelInput(TolerantFileStep, FileFacts):
             (self.file_field, name_of(path)),
             (self.sheet_field, sheet),
             (self.sheet_row_field, row_numbers.filter(keep)),
-            (self.row_number_field, numbers(self.counters.input + 1, size)),
+            (self.row_number_field, self.output.numbered(numbers(self.counters.input + 1, size))),
         ]
         self.counters.input += size
         yield assembled(self.outgoing, size, [*columns, *(value for name, value in extras if name), *self.facts(path)])
