@@ -10,6 +10,7 @@ from pykettle.errors import KettleError
 from pykettle.steps.field_spec import FieldSpec
 from pykettle.steps.file_cells import Failures, converted
 from pykettle.values import Field, Trim, Type, conventions, parse
+from pykettle.values.columns import only
 from pykettle.values.number_columns import takes_plain_digits
 from pykettle.values.number_mask import number_mask
 
@@ -50,8 +51,8 @@ def typed(cells: Iterable[pl.Series], fields: Iterable[Field]) -> tuple[list[pl.
 def _column(texts: pl.Series, field: Field) -> pl.Series:
     if field.stored_as or texts.dtype != pl.String:  # it stays as it was read, or the reader has converted it
         return texts
-    if not conventions().empty_differs_from_null and (empty := texts == "").any():
-        texts = texts.set(empty.fill_null(False), None)
+    if not conventions().empty_differs_from_null:
+        texts = only(texts, texts != "")
     return parse(texts, field)
 
 
