@@ -26,3 +26,9 @@ def test_the_length_of_a_count(lab, counting, line):
 def test_nulls_concatenate_to_an_empty_text(lab):
     concat = step("concat", "ConcatFields", ConcatFields={"targetFieldName": "both"})
     assert lab.rows(grid("rows", "a, b", (None, None)), concat) == [(None, None, "")]
+
+
+def test_a_sum_of_big_numbers_beside_its_rows_has_a_point_in_any_locale(lab):
+    total = step("sum", "GroupBy", all_rows=True, fields=fields({"aggregate": "n", "subject": "a", "type": "SUM"}))
+    rows = lab.rows(grid("rows", "a BigNumber 0.0", "1,5"), total, AS_TEXT, options={"locale": "pt_BR"})
+    assert rows == [("1.5", "1.5")]

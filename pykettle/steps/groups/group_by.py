@@ -125,7 +125,8 @@ def _beside_rows(aggregate: Aggregate, incoming: Layout) -> Field:
     subject = incoming[aggregate.subject]
     if subject.mask is None and subject.type is not field.type:
         return field.with_(mask=mask_of(subject) if subject.type.is_numeric else "")
-    return field.with_(mask=subject.mask)
+    # A new BigNumber has a decimal point in any locale.
+    return field.with_(mask=subject.mask, decimal="." if field.type is Type.BIGNUMBER else "")
 
 
 class _RunningTotal:
