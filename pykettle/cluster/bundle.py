@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import pickle
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,8 +14,9 @@ from pykettle.engine.component import Component
 from pykettle.engine.hooks import D, Hooks
 from pykettle.engine.options import Options
 from pykettle.engine.preflight import components_below
+from pykettle.engine.run import Run
 from pykettle.errors import KettleError
-from pykettle.files.paths import kettle_folder
+from pykettle.files.paths import is_local, kettle_folder
 
 MOST_BYTES = 200 * 2**20
 _PATTERNS = ("*.kjb", "*.ktr", "*.kdb", "*.k[jt][br].py", "*.k[jt][br].d/*")
@@ -22,6 +25,7 @@ _PATTERNS = ("*.kjb", "*.ktr", "*.kdb", "*.k[jt][br].py", "*.k[jt][br].d/*")
 @dataclass(frozen=True)
 class Bundle:
     files: dict[Path, bytes]
+    digest: str = ""
 
     @classmethod
     def around(cls, entry: Component) -> "Bundle":
@@ -35,37 +39,50 @@ class Bundle:
         paths = {path for pattern in _PATTERNS for path in root.rglob(pattern)}
         for scope in {each.scope for each in components_below(entry.scope)}.union(jobs):
             paths.update(filter(None, [run.file_of(scope.definition.path)]))
+            paths.update(scope.definition.path.with_name(f"{scope.definition.path.name}.d").glob("*"))
             paths.update(_connection_files(entry, scope.definition.shared_objects_file))
         found = sorted(path for path in paths if path.is_file())
         if sum(path.stat().st_size for path in found) > MOST_BYTES:
             raise KettleError(
                 f"the Kettle files under {root} are over {MOST_BYTES >> 20} MB, too many to send to workers"
             )
-        return cls({path: path.read_bytes() for path in found})
+        files = {path: path.read_bytes() for path in found}
+        return cls(files, hashlib.sha256(pickle.dumps(files)).hexdigest()[:16])
 
-    def unpacked(self, options: Options, folder: Path) -> Options:
-        """Options under which the files' own names lead to their copies on this worker."""
-        mirror = folder / f"pykettle-{hashlib.sha256(repr(self.files).encode()).hexdigest()[:16]}"
-        if not mirror.exists():
-            staging = Path(tempfile.mkdtemp(dir=folder))
-            for path, content in self.files.items():
-                (copy := _within(staging, path)).parent.mkdir(parents=True, exist_ok=True)
-                copy.write_bytes(content)
-            with suppress(OSError):  # another thread was first
-                os.rename(staging, mirror)
-        # A converted file is asked for by its Kettle name, and jdbc.properties by its folder's.
-        names = [
-            path.parent if path.name == "jdbc.properties" else Path(str(path).removesuffix(".py"))
-            for path in self.files
-        ]
-        paths = options.paths | {str(name): _within(mirror, name).as_posix() for name in names}
-        if options.repository:
-            return replace(
-                options,
-                paths=paths,
-                repository=replace(options.repository, root=_within(mirror, options.repository.root)),
-            )
-        return replace(options, paths=paths, hooks=[_OwnNames(mirror)])
+    def run_on_copies(self, options: Options, folder: Path) -> Run:
+        """A run in which the files' own names lead to their copies on this worker."""
+        if not self.files:
+            return Run(options)
+        if not (mirror := folder / f"pykettle-{self.digest}").exists():
+            self._unpack(mirror)
+        if repository := options.repository:
+            options = replace(options, repository=replace(repository, root=_within(mirror, repository.root)))
+        else:
+            options = replace(options, hooks=[_OwnNames(mirror), *options.hooks])
+        return _RunOnCopies(options, self, mirror)
+
+    def _unpack(self, mirror: Path) -> None:
+        staging = Path(tempfile.mkdtemp(dir=mirror.parent))
+        for path, content in self.files.items():
+            (copy := _within(staging, path)).parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(content)
+        try:
+            os.rename(staging, mirror)
+        except OSError:  # another thread was first
+            shutil.rmtree(staging)
+
+
+class _RunOnCopies(Run):
+    def __init__(self, options: Options, bundle: Bundle, mirror: Path) -> None:
+        super().__init__(options)
+        self._files, self._mirror = bundle.files, mirror
+
+    def path(self, name: str, writing: bool = False) -> Path:
+        """A converted file is asked for by its Kettle name."""
+        path = super().path(name, writing)
+        if is_local(path) and (path in self._files or Path(f"{path}.py") in self._files):
+            return _within(self._mirror, path)
+        return path
 
 
 class _OwnNames(Hooks):
@@ -92,4 +109,4 @@ def shared_objects(entry: Component) -> str:
 def _connection_files(entry: Component, own_shared_objects: str) -> Iterator[Path]:
     with suppress(KettleError):  # a path that is not mapped fails where it is used
         yield entry.path(entry.substitute(own_shared_objects or shared_objects(entry)))
-        yield entry.path(entry.variables.get("KETTLE_JNDI_ROOT") or "simple-jndi") / "jdbc.properties"
+        yield entry.path(f"{entry.variables.get('KETTLE_JNDI_ROOT') or 'simple-jndi'}/jdbc.properties")

@@ -1,11 +1,10 @@
 """Hands an entry's turns to workers, and takes in what they report in the order of the rows."""
 
-import logging
 import time
 import uuid
 from collections import deque
-from collections.abc import Collection
-from contextlib import ExitStack, suppress
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -13,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from pykettle.api import Flow
 from pykettle.cluster.bundle import Bundle, shared_objects
+from pykettle.cluster.cluster import Cluster
 from pykettle.engine import Result
 from pykettle.engine.hooks import Hooks
 from pykettle.engine.preflight import components_below
-from pykettle.engine.run import Run
 from pykettle.engine.scope import Scope
 from pykettle.engine.variables import unresolved
 from pykettle.entries.children.child_entry import ChildEntry, RowLoop
@@ -34,7 +33,7 @@ def spread(flow: Flow, entries: Collection[str], workers: int = 0, scheduler: st
     if not entries or (workers > 0) == bool(scheduler):
         raise KettleError("name the entries to spread, and give either a number of workers or a scheduler's address")
     import_extra("distributed", "cluster")
-    flow.options.stand_ins[RowLoop] = partial(SpreadLoop, entries, workers, scheduler)
+    flow.options.stand_ins[RowLoop] = lambda run: SpreadLoop(entries, Cluster(workers, scheduler))
     flow.options.hooks.append(_NamesChecked(entries))
 
 
@@ -53,103 +52,90 @@ class _NamesChecked(Hooks):
 
 
 class SpreadLoop(RowLoop):
-    def __init__(self, entries: Collection[str], workers: int, scheduler: str, run: Run) -> None:
-        super().__init__(run)
-        self._entries, self._workers, self._scheduler = entries, workers, scheduler
+    def __init__(self, entries: Collection[str], cluster: Cluster) -> None:
+        self._entries, self._cluster = entries, cluster
 
     def execute(self, entry: ChildEntry, result: Result) -> None:
-        if entry.name not in self._entries or not result.row_count:
+        if entry.name in self._entries and result.row_count:
+            _Turns(self._cluster, entry, result).take_all()
+        else:
             super().execute(entry, result)
-            return
-        cluster = entry.run.service(_Cluster)
-        client = cluster.connect(entry, self._workers, self._scheduler)
-        _Turns(client, entry, result).take_all()
-
-
-class _Cluster:
-    def __init__(self, run: Run) -> None:
-        self._closing = ExitStack()
-        self._client: Any = None
-
-    def connect(self, entry: ChildEntry, workers: int, scheduler: str) -> Any:
-        from distributed import Client, LocalCluster
-
-        if not self._client:
-            try:
-                local = {
-                    "host": "127.0.0.1",
-                    "dashboard_address": "127.0.0.1:0",
-                    "scheduler_kwargs": {"dashboard": False},
-                }
-                target = scheduler or self._closing.enter_context(
-                    LocalCluster(
-                        n_workers=workers, threads_per_worker=1, memory_limit=0, silence_logs=logging.CRITICAL, **local
-                    )
-                )
-                self._client = entry.interruptibly(lambda: Client(target, set_as_default=False, timeout=10))
-            except (OSError, ValueError) as error:
-                raise KettleError(f"cannot reach the scheduler {scheduler}: {explain(error)}") from None
-            self._closing.callback(self._client.close)
-        return self._client
 
     def close(self) -> None:
-        self._closing.close()
+        self._cluster.close()
 
 
 class _Turns:
-    def __init__(self, client: Any, entry: ChildEntry, result: Result) -> None:
-        self._client, self._entry, self._result = client, entry, result
+    def __init__(self, cluster: Cluster, entry: ChildEntry, result: Result) -> None:
+        self._cluster, self._client, self._entry, self._result = cluster, cluster.connect(entry), entry, result
         self._total, self._failed = result.row_count, False
-        self._context = _context_of(entry, result)
+        self._context = _context_of(entry, result, Bundle({}) if cluster.is_local else Bundle.around(entry))
+        self._flag = partial(self._context.flag, client=self._client)
+        self._threads = 0
+        self._counted = self._last_worker = time.monotonic()
 
     def take_all(self) -> None:
+        from pykettle.cluster.turn import GO_ON, START_MORE
+
+        flags = [self._flag(START_MORE), self._flag(GO_ON)]
+        for flag in flags:
+            flag.set()
+        try:
+            with self._entry.stop.on_stop(lambda: [flag.clear() for flag in flags]):
+                for number, future in self._submitted():
+                    self._take_in(number, future)
+                    if self._failed:
+                        flags[0].clear()
+        finally:
+            for flag in flags:
+                flag.clear()
+        self._entry.stop.check()
+
+    def _submitted(self) -> Iterator[tuple[int, Any]]:
         """Keeps only a few turns ahead of the one it waits for, so that a million rows cost no more than ten."""
         from pykettle.cluster.turn import take_turn
 
         client, context = self._client, self._context
         shared = client.submit(lambda: context, pure=False)  # sent once, and again only if its workers are lost
         rows, pending = enumerate(self._result.each_row(), 1), deque[tuple[int, Any]]()
-        halt, stop = context.event("halt", client), context.event("stop", client)
-        with self._entry.stop.on_stop(lambda: (halt.set(), stop.set())):
-            while True:
-                room = 4 * max(sum(client.nthreads().values()), 1) - len(pending)
-                for number, row in islice(rows, 0 if self._failed or self._entry.stop.is_set else max(room, 0)):
-                    pending.append((number, client.submit(take_turn, shared, number, row, pure=False)))
-                if not pending:
-                    break
-                number, future = pending.popleft()
-                self._take_in(number, future)
-                future.release()
-                if self._failed:
-                    halt.set()
-        self._entry.stop.check()
+        while True:
+            room = 0 if self._failed or self._entry.stop.is_set else 4 * max(self._count_threads(), 1) - len(pending)
+            for number, row in islice(rows, max(room, 0)):
+                self._flag(number).set()
+                pending.append((number, client.submit(take_turn, shared, number, row, pure=False)))
+            if not pending:
+                return
+            yield pending.popleft()
+
+    def _count_threads(self) -> int:
+        if (now := time.monotonic()) > self._counted + _POLL_SECONDS or not self._threads:
+            self._threads, self._counted = sum(self._client.nthreads().values()), now
+            self._last_worker = now if self._threads else self._last_worker
+        return self._threads
 
     def _take_in(self, number: int, future: Any) -> None:
-        entry, place = self._entry, f"run {number:,} of {self._total:,}"
         try:
             report = self._wait(future)
             if report.repeated:
                 raise KettleError("its worker was lost")
         except Exception as error:
-            entry.report(
-                KettleError(
-                    f"{place} failed: {explain(error)}. It may have done some or all of its work, so it is not repeated"
-                )
-            )
+            has_begun = not self._flag(number).is_set()
+            self._flag(number).clear()
+            if has_begun or not (self._failed or self._entry.stop.is_set):
+                doubt = ". It may have done some or all of its work, so it is not repeated" * has_begun
+                self._entry.report(KettleError(f"run {number:,} of {self._total:,} failed: {explain(error)}{doubt}"))
             self._failed = True
             self._result.fail()
-            return
-        if report.result:
-            self._replay(number, report, report.result)
+        else:
+            if report.result:
+                self._replay(number, report, report.result)
 
     def _wait(self, future: Any) -> "Report":
-        last_worker = time.monotonic()
         while True:
             with suppress(TimeoutError):
                 return future.result(timeout=_POLL_SECONDS)
-            if self._client.nthreads():
-                last_worker = time.monotonic()
-            elif self._failed or self._entry.stop.is_set or time.monotonic() > last_worker + _SECONDS_WITHOUT_WORKERS:
+            is_over = self._failed or self._entry.stop.is_set or self._cluster.has_died_out
+            if not self._count_threads() and (is_over or self._counted > self._last_worker + _SECONDS_WITHOUT_WORKERS):
                 raise KettleError("the cluster has no worker")
 
     def _replay(self, number: int, report: "Report", outcome: Result) -> None:
@@ -175,7 +161,7 @@ class _Turns:
             run.stop.set()
 
 
-def _context_of(entry: ChildEntry, result: Result) -> "Context":
+def _context_of(entry: ChildEntry, result: Result, bundle: Bundle) -> "Context":
     from pykettle.cluster.turn import Context, spaces_of
 
     run, jobs = entry.run, [*reversed(entry.scope.jobs_above), entry.scope]
@@ -189,7 +175,7 @@ def _context_of(entry: ChildEntry, result: Result) -> "Context":
     calls = [(job.definition.path, job.passed_parameters, list(job.arguments)) for job in jobs]
     return Context(
         uuid.uuid4().hex,
-        Bundle.around(entry),
+        bundle,
         options,
         entry.log.level,
         calls,

@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from distributed import Client, Event, get_client, get_worker
+from distributed import Client, Event, Worker, get_client, get_worker
 
 from pykettle.api.recorder import Recorder, StepKey
 from pykettle.cluster.bundle import Bundle
@@ -16,6 +16,7 @@ from pykettle.engine.registry import entries
 from pykettle.engine.result import Counters
 from pykettle.engine.run import Run
 from pykettle.engine.scope import Call
+from pykettle.engine.stopping import StopSignal
 from pykettle.engine.variables import Variables
 from pykettle.entries.children.child_entry import ChildEntry
 from pykettle.errors import Refusal, Stopped
@@ -23,6 +24,7 @@ from pykettle.model.job import EntryDefinition
 from pykettle.values import Batch
 
 _POLL_SECONDS = 0.3
+START_MORE, GO_ON = "start more", "go on"  # flags; so is the number of each turn that has yet to begin
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,8 @@ class Context:
     spaces: list[dict[str, str]]  # the variables of the run, of each job and of the entry
     previous: Result
 
-    def event(self, name: object, client: Client | None = None) -> Event:
-        """A flag that the scheduler keeps, and so outlives any worker."""
+    def flag(self, name: object, client: Client | None = None) -> Event:
+        """The scheduler keeps it while it is set. All are leave to do something, so none is left at the end."""
         return Event(f"pykettle-{self.id}-{name}", client or get_client())
 
 
@@ -56,31 +58,36 @@ class Report:
 
 def take_turn(context: Context, number: int, row: Batch) -> Report:
     """Dask calls this again if the worker dies, during the call or even after it. The work must not be done twice."""
-    if (begun := context.event(number)).is_set():
-        context.event("halt").set()
+    if not (turn := context.flag(number)).is_set():
+        context.flag(START_MORE).clear()
         return Report(repeated=True)
-    if context.event("halt").is_set():
+    turn.clear()
+    if not context.flag(START_MORE).is_set():
         return Report()
-    begun.set()
-    report, recorder = Report(), Recorder(capture=False)
-    options = context.bundle.unpacked(context.options, Path(get_worker().local_directory))
-    run = Run(replace(options, hooks=[*options.hooks, recorder], log=[report.log.append], level=context.level))
-    ended, stop = threading.Event(), context.event("stop")
+    report, recorder, worker = Report(), Recorder(capture=False), get_worker()
+    options = replace(context.options, hooks=[recorder], log=[report.log.append], level=context.level)
+    run = context.bundle.run_on_copies(options, Path(worker.local_directory))
+    ended, go_on = threading.Event(), context.flag(GO_ON)
 
     def watch_for_stop() -> None:
         while not ended.wait(_POLL_SECONDS):
-            if stop.is_set():
+            if not go_on.is_set():
                 run.stop.set()
 
     run.spawn(watch_for_stop, "stop")
     try:
-        report.result = run.call(lambda: _run(context, run, row, report))
+        with closing_signal(worker).on_stop(run.stop.set):
+            report.result = run.call(lambda: _run(context, run, row, report))
     finally:
         ended.set()
     report.errors, report.refusals, report.counters = list(run.errors), run.refusals, recorder.counters()
-    if report.result.errors:
-        context.event("halt").set()
+    if report.result.errors and not closing_signal(worker).is_set:
+        context.flag(START_MORE).clear()
     return report
+
+
+def closing_signal(worker: Worker) -> StopSignal:
+    return vars(worker).setdefault("pykettle_closing", StopSignal())
 
 
 def _run(context: Context, run: Run, row: Batch, report: Report) -> Result:

@@ -158,7 +158,7 @@ def _locate(user: Component, definition: ConnectionDefinition) -> tuple[type["Se
 
 def _from_jndi(user: Component, definition: ConnectionDefinition) -> tuple[type["Session"], Address]:
     source = definition.database.strip()
-    path = user.path(user.variables.get("KETTLE_JNDI_ROOT") or "simple-jndi") / "jdbc.properties"
+    path = user.path((user.variables.get("KETTLE_JNDI_ROOT") or "simple-jndi") + "/jdbc.properties")
     properties = parse_properties(path.read_text("latin-1")) if path.is_file() else {}
     if not (url := properties.get(f"{source}/url", "").strip()):
         if definition.type.upper() != "GENERIC" and not unresolved(source):

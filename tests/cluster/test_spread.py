@@ -4,12 +4,15 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
+import psutil
 import pytest
 from distributed import Client
 
 from pykettle.cluster import spread
+from pykettle.migrate.conversion import convert
+from pykettle.migrate.survey import kettle_files
 from tests.kit import entry, fields, grid, step
 
 HERE = "${Internal.Entry.Current.Directory}"
@@ -147,3 +150,55 @@ def test_the_paged_copy_on_local_workers(tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     with closing(sqlite3.connect(tmp_path / "target.sqlite")) as target:
         assert target.execute("SELECT count(*), sum(id) FROM orders_copy").fetchone() == (1000, 500500)
+
+
+def test_nothing_is_left_on_the_scheduler(plain_lab, scheduler):
+    job = looping_job(plain_lab, range(20), shell("test ${PAGE} != 9"))
+    assert not start(plain_lab, job, scheduler=scheduler).wait(120).ok
+    with Client(scheduler, set_as_default=False) as client:
+        assert client.run_on_scheduler(lambda dask_scheduler: [*dask_scheduler.extensions["events"]._events]) == []
+
+
+@pytest.mark.parametrize("kind", ["converted", "repository", "shared.xml", "JNDI"])
+def test_what_a_child_needs_travels_too(plain_lab, scheduler, tmp_path_factory, monkeypatch, kind):
+    lab, database = plain_lab, tmp_path_factory.mktemp("data") / "erp.sqlite"
+    connection = {"name": "erp", "type": "SQLITE", "database": database}
+    child = {"filename": f"{HERE}/lib/child.ktr"}
+    if kind == "repository":
+        lab.save("erp.kdb", {"connection": connection})
+        (lab.folder / "pykettle.toml").write_text('repository = "."')
+        child = {"transname": "child", "directory": "/lib"}
+    elif kind == "shared.xml":
+        lab.save(".kettle/shared.xml", {"sharedobjects": {"connection": connection}})
+        monkeypatch.setenv("KETTLE_HOME", str(lab.folder))
+    elif kind == "JNDI":
+        (lab.folder / "jdbc.properties").write_text(f"erp/url=jdbc:sqlite:{database}")
+        (lab.folder / "pykettle.toml").write_text(f"variables.KETTLE_JNDI_ROOT = '{lab.folder}'")
+        connection |= {"access": "JNDI", "database": "erp"}
+    read = step("in", "TableInput", connection="erp", sql="SELECT 1 AS a\nUNION SELECT 2")
+    lab.transformation(read, name="lib/child", connection=[connection] * (kind in ("converted", "JNDI")))
+    job = looping_job(
+        lab, range(3), shell(f"find {lab.folder} -type f -delete; true"), entry("child", "TRANS", **child)
+    )
+    if kind == "converted":
+        for file in list(kettle_files([lab.folder])):
+            assert convert(file, file.parent, {}).written
+            file.unlink()
+        job = job.with_name("main.kjb.py")
+    assert start(lab, job, scheduler=scheduler).wait(120).check().counters["child", "in"].written == 6
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_outlives_a_run_on_local_workers(plain_lab, ending):
+    job = looping_job(plain_lab, range(9), shell(f"touch {plain_lab.folder}/begun; sleep 100"))
+    command = [sys.executable, "-m", "pykettle", "run", job, "--spread", "each", "--workers", "1"]
+    with subprocess.Popen(command, start_new_session=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
+        while not (plain_lab.folder / "begun").exists():
+            assert run.poll() is None
+            time.sleep(0.02)
+        children = psutil.Process(run.pid).children(recursive=True)
+        os.killpg(run.pid, ending)  # as a terminal does
+        assert b"Traceback" not in run.communicate(timeout=60)[1]
+    for child in children:
+        with suppress(psutil.NoSuchProcess):
+            assert child.status() == psutil.STATUS_ZOMBIE or child.wait(10) is None
