@@ -10,7 +10,7 @@ from pykettle.engine import Entry, Step
 from pykettle.engine.entry import MissingEntry
 from pykettle.engine.step import MissingStep
 from pykettle.model.job import EntryDefinition, Job, JobHop
-from pykettle.model.passwords import Secret
+from pykettle.model.passwords import Secret, require_set
 from pykettle.model.transformation import Hop, StepDefinition, Transformation
 from pykettle.steps.python.function import Function
 
@@ -63,9 +63,10 @@ def text_of(module_file: str, name: str) -> str:
     return (Path(module_file).parent / name).read_bytes().decode("utf-8-sig")
 
 
-def secret(environment_variable: str) -> str:
-    """A password from the environment. If it is not set, whatever needs the password fails and says so."""
-    return Secret(os.environ.get(environment_variable, f"${{env:{environment_variable}}}"))
+def secret(environment_variable: str, required: bool = False) -> str:
+    """A password from the environment. If it is not set, what needs it fails; or, if `required`, the module does."""
+    text = os.environ.get(environment_variable, f"${{env:{environment_variable}}}")
+    return Secret(require_set(text) if required else text)
 
 
 def variable(text: str) -> Any:

@@ -10,10 +10,10 @@ from pykettle import build
 from pykettle.engine.registry import entries, steps
 from pykettle.engine.variables import unresolved
 from pykettle.migrate.source_code import Bracketed, Code, call, laid_out, prefixed, quoted
-from pykettle.migrate.stated import password_settings, stated
+from pykettle.migrate.stated import password_settings, passwords_in_code, passwords_in_grid, stated
 from pykettle.migrate.unrecognised import unrecognised_settings
 from pykettle.model.connection import ConnectionDefinition
-from pykettle.model.definition import Definition, Node
+from pykettle.model.definition import Definition, Node, Parameter
 from pykettle.model.passwords import decrypt
 from pykettle.model.settings import Setting, Settings
 from pykettle.model.transformation import Hop, StepDefinition
@@ -34,6 +34,7 @@ class Converter:
         self._imports: dict[str, str] = {}  # a name in the module -> where it comes from
         self._owner = definition.path.stem  # the step, entry or connection being written
         self._extension = ".txt"  # of its scripts
+        self._in_grid: dict[str, str] = {}  # the passwords in its cells, each with its column
 
     def source(self) -> str:
         flow = prefixed("flow = ", self._settings(self._definition, leave=("path", "element")))
@@ -65,7 +66,7 @@ class Converter:
             for name, purpose in password_settings(settings).items()
         }
         return {
-            name: self._password(value, purposes[name])
+            name: self._password(value, purposes[name], settings.declared[name])
             if name in purposes
             else self._value(value, settings.declared[name])
             for name, value in stated(settings).items()
@@ -91,11 +92,12 @@ class Converter:
         if value is not None and not isinstance(value, int | float):
             self.notes.append(f"[{self._owner}]: the setting {setting.name} cannot be written as Python")
             return "None"
-        return repr(value) if value is None or abs(value) < float("inf") else f'float("{value}")'
+        return repr(value).replace("e+", "e") if value is None or abs(value) < float("inf") else f'float("{value}")'
 
     def _node(self, node: Node) -> Code:
         registry, function = (steps, build.step) if isinstance(node, StepDefinition) else (entries, build.entry)
         settings, self._owner = registry.settings_of(node), node.name
+        self._in_grid = passwords_in_grid(settings)
         self._extension = {"EVAL": ".js", "ScriptValueMod": ".js", "UserDefinedJavaClass": ".java"}.get(
             node.type, ".txt"
         )
@@ -127,28 +129,42 @@ class Converter:
     def _text(self, text: str, setting: Setting) -> Code:
         if setting.variables and setting.kind is not str:
             return call(self._name(build.variable), quoted(text))
+        if setting.is_list and text in self._in_grid:
+            return self._password(text, self._in_grid[text], setting)
+        if setting.role in ("sql", "script") and _holds_password(text):
+            self.notes.append(f"[{self._owner}]: its {setting.role} seems to hold a password, which is left as it is")
         if setting.role in ("sql", "script") and (len(text) > _LONGEST_INLINE or "\n" in text.strip()):
             extension = ".sql" if setting.role == "sql" else self._extension
             name = _unique(
                 f"{self._definition.path.name}.d/{_slug(self._owner).lower()}", extension, self.side_files, text
             )
-            if _PASSWORD_INSIDE.search(text):
-                self.notes.append(f"[{self._owner}]: {name} seems to hold a password, which is left as it is")
             return call(self._name(build.text_of), "__file__", quoted(name))
-        if (found := _PASSWORD_INSIDE.search(text)) and not unresolved(found[2]):
-            password = laid_out(self._password(found[2], f"{self._owner} password"))
+        if (
+            setting.role not in ("sql", "script")
+            and (found := _PASSWORD_INSIDE.search(text))
+            and not unresolved(found[2])
+        ):
+            password = laid_out(self._password(found[2], f"{self._owner} password", setting))
             parts = (quoted(text[: found.start(2)]), password, laid_out(self._text(text[found.end(2) :], setting)))
             return " + ".join(part for part in parts if part != '""')
         return quoted(text)
 
-    def _password(self, stored: str, purpose: str) -> Code:
-        if unresolved(password := decrypt(stored)) or not password:
+    def _password(self, stored: str, purpose: str, setting: Setting) -> Code:
+        """Outside a password's own setting the text is data, which a later step may expect to be encrypted still."""
+        password = decrypt(stored) if setting.role == "password" else stored
+        if unresolved(password) or not password:
             return quoted(password)
         letters = re.sub(r"[^A-Z0-9_]", "", _slug(purpose).upper()).strip("_")
+        letters += "_SECRET" * (letters in ("PWD", "OLDPWD"))  # a shell sets those
         name = _unique(
             letters if letters[:1].isalpha() else f"PASSWORD_{letters}".strip("_"), "", self.secrets, password
         )
-        return call(self._name(build.secret), quoted(name))
+        is_checked_when_used = setting.variables or setting.role == "password" or setting.owner is Parameter
+        return call(self._name(build.secret), quoted(name), **{} if is_checked_when_used else {"required": "True"})
+
+
+def _holds_password(code: str) -> bool:
+    return bool(passwords_in_code(code) or any(not unresolved(each[2]) for each in _PASSWORD_INSIDE.finditer(code)))
 
 
 def _slug(text: str) -> str:

@@ -45,7 +45,7 @@ def columns_of(component: Component, table: str) -> Iterator[str]:
             yield value
     for sql in map(component.substitute, component.with_role("sql")):
         if {name for name, _ in tables_in(sql)} == {table}:
-            for statement in _parsed(re.sub(r"\$\{.*?\}", "0", sql)):
+            for statement in filter(lambda each: each.find(exp.Table), _parsed(re.sub(r"\$\{.*?\}", "0", sql))):
                 computed = {each.alias for each in statement.find_all(exp.Alias) if each.alias != each.this.name}
                 yield from (each.name for each in statement.find_all(exp.Column) if each.name not in {"*", *computed})
 

@@ -11,9 +11,17 @@ from pykettle.errors import KettleError
 from pykettle.model.definition import Definition
 from pykettle.model.passwords import PREFIX, decrypt
 from pykettle.model.settings import Setting, Settings
+from pykettle.steps.generate.data_grid import DataGrid
 
 _ENCRYPTED = re.compile(f"{PREFIX}[0-9a-f]+")
-_NAMES_A_PASSWORD = re.compile(r"passw(or)?d|pwd|(\b|_)pass(\b|_)|secret|api_?key|senha|密码", re.IGNORECASE)
+# Stricter than SECRET_NAME, since these names are those of fields too: a passenger's name is no password.
+_PASSWORD = r"passw(?:or)?d|pwd|(?<![a-z])pass(?![a-z])|secret(?!a)|api_?key|senha|密码"
+_NAMES_A_PASSWORD = re.compile(_PASSWORD, re.IGNORECASE)
+_NAMES_A_TOKEN = re.compile(r"token|authorization|(?<![a-z])auth(?![a-z])", re.IGNORECASE)
+_TOKEN = re.compile(r"(?:\w+ )?(?=\S*[0-9=])[\w.*+/=#^~-]{16,}", re.ASCII)
+_IN_CODE = re.compile(
+    rf"""(?:(?:{_PASSWORD}|token)["']?\s*[=:]|identified\s+by)\s*(["'])(?P<password>[^\s"'?+]{{4,}})\1""", re.IGNORECASE
+)
 
 
 def stated(settings: Settings) -> dict[str, Any]:
@@ -34,19 +42,45 @@ def password_settings(settings: Settings) -> dict[str, str]:
     label = next(iter(texts.values()), "")
     found = {}
     for name, text in texts.items():
-        if name in ("value", "default") and text is not label and _NAMES_A_PASSWORD.search(label):
+        if name in ("value", "default", "text") and text is not label and _is_password(label, text):
             found[name] = label
         elif settings.declared[name].role == "password" or _ENCRYPTED.fullmatch(text):
             found[name] = name
     return {name: purpose for name, purpose in found.items() if not unresolved(texts[name])}
 
 
+def _is_password(label: str, text: str) -> bool:
+    return bool(_NAMES_A_PASSWORD.search(label) or (_NAMES_A_TOKEN.search(label) and _TOKEN.fullmatch(text)))
+
+
+def passwords_in_code(code: str) -> list[str]:
+    """Those that SQL or a script spells out, as in `var password = "..."`."""
+    found = (each["password"] for each in _IN_CODE.finditer(code))
+    return [*(each for each in found if not unresolved(each)), *_ENCRYPTED.findall(code)]
+
+
+def passwords_in_grid(settings: Settings) -> dict[str, str]:
+    """A Data grid's, each with its column's name."""
+    if not isinstance(settings, DataGrid):
+        return {}
+    cells = (pair for line in settings.lines for pair in zip(settings.fields, line.cells, strict=False))
+    return {
+        text: column.name
+        for column, text in cells
+        if text and (_ENCRYPTED.fullmatch(text) or _is_password(column.name, text)) and not unresolved(text)
+    }
+
+
 def passwords_in(settings: Settings) -> Iterator[str]:
     """The passwords in these settings and their groups, as stored and as they really are."""
-    for name in password_settings(settings):
-        yield getattr(settings, name)
+    stored = [*(getattr(settings, name) for name in password_settings(settings)), *passwords_in_grid(settings)]
+    for name, declared in settings.declared.items():
+        if declared.role in ("sql", "script") and isinstance(code := getattr(settings, name), str):
+            stored += passwords_in_code(code)
+    for password in stored:
+        yield password
         with suppress(KettleError):
-            yield decrypt(getattr(settings, name))
+            yield decrypt(password)
     for name, declared in settings.declared.items():
         if declared.is_group and (value := getattr(settings, name)):
             for group in value if declared.is_list else [value]:

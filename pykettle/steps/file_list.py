@@ -25,7 +25,7 @@ class FileLine(Settings):
     subfolders: bool = setting("include_subfolders", inject="INCLUDE_SUBFOLDERS")
 
 
-def file_lines(inject: str = "FILENAME_LINES") -> Any:
+def file_lines(inject: str = "FILENAME_LINES", kind: type[FileLine] = FileLine) -> Any:
     """Declares the list. Its lines have no element of their own: the nth of each tag under <file> make up the nth."""
     paths = {name: f"file/{declared.paths[0]}" for name, declared in FileLine.declared.items()}
 
@@ -34,7 +34,7 @@ def file_lines(inject: str = "FILENAME_LINES") -> Any:
         for name, path in paths.items():
             for line, element in zip(lines, step.findall(path), strict=False):
                 line[name] = FileLine.declared[name].from_text(element.text)
-        return [FileLine(**line) for line in lines]
+        return [kind(**line) for line in lines]
 
     return setting(*paths.values(), read=read, inject=inject)
 

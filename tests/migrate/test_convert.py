@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from pykettle import Status
 from pykettle.cli.main import dispatch
 from pykettle.model.passwords import encrypt
 from pykettle.testing import Kettle
-from tests.kit import entry, grid, layout, rows, step
+from tests.kit import entry, fields, grid, layout, rows, step
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -101,3 +102,23 @@ def test_a_mistake_in_a_module_names_its_line(tmp_path):
     (module := tmp_path / "a.ktr.py").write_text("from pykettle.build import Hop\nHop(sauce=1)")
     with pytest.raises(pykettle.LoadError, match="line 2: TypeError: Hop has no setting sauce"):
         pykettle.load(module)
+
+
+def test_passwords_in_constants_grids_and_scripts_are_not_given_away(plain_lab, monkeypatch, capsys):
+    token = fields({"name": "Authorization", "type": "String", "nullif": "Bearer 1234567890-second"})
+    script = {"jsScript": {"jsScript_type": 0, "jsScript_script": "var dbPassword = 'a-third';"}}
+    steps = [grid("in", "passenger, pwd", ("Ada", "the-first")), step("add", "Constant", fields=token)]
+    plain_lab.transformation(*steps, step("js", "ScriptValueMod", jsScripts=script, compatible=False))
+    convert(plain_lab)
+    assert "[js]: its script seems to hold a password" in capsys.readouterr().out
+    dispatch(["report", str(plain_lab.folder), "-o", str(plain_lab.folder / "site")])
+    pages = "".join(page.read_text() for page in plain_lab.folder.glob("site/files/*.html"))
+    module = plain_lab.folder / "main.ktr.py"
+    assert "Ada" in pages and "Ada" in module.read_text()
+    assert not re.search("-first|-second|-third", pages) and not re.search("-first|-second", module.read_text())
+    monkeypatch.setenv("PWD", "/not/a/password")
+    monkeypatch.setenv("PWD_SECRET", "x")
+    with pytest.raises(pykettle.LoadError, match="environment variable AUTHORIZATION"):
+        pykettle.load(module)
+    monkeypatch.setenv("AUTHORIZATION", "y")
+    assert rows(plain_lab.run(module), "add") == [("Ada", "x", "y")]

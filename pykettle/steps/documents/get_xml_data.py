@@ -63,7 +63,7 @@ class GetXmlData(DocumentInput):
     """Reads XML: a row for each node that the loop's XPath finds, and a field for each XPath from there."""
 
     fields: list[XmlField] = setting("fields/field", inject="INPUTFIELDS")
-    files: list[XmlFileLine] = file_lines("FILENAMES")  # type: ignore[assignment]
+    files: list[XmlFileLine] = file_lines("FILENAMES", XmlFileLine)  # type: ignore[assignment]
     short_name_field: str = setting("shortFileFieldName", variables=True, inject="SHORT_FILE_FIELDNAME")
     modified_field: str = setting("lastModificationTimeFieldName", variables=True, inject="FILE_MODIFICATION_FIELDNAME")
     uri_field: str = setting("uriNameFieldName", variables=True, inject="FILE_URI_NAME_FIELDNAME")
