@@ -277,6 +277,16 @@ def run_script(lab, type, server, *scripts, url=""):
             UPDATE made m SET m.key = key || 'a' WHERE m.id = 1; DELETE FROM made m WHERE m.id > 3; COMMIT""",
         ),
         (
+            "MYSQL",
+            """DROP TABLE IF EXISTS made; CREATE TABLE made (id INT, name TEXT) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4;
+            INSERT INTO made VALUES (1, 'aa'), (3, 'Ada')""",
+        ),
+        (
+            "POSTGRESQL",
+            """DROP TABLE IF EXISTS made; CREATE TABLE made (id INTEGER PRIMARY KEY, name TEXT);
+            INSERT INTO made VALUES (1, 'aa'), (3, 'Ada')""",
+        ),
+        (
             "DB2",
             """DROP TABLE IF EXISTS made; CREATE TABLE made AS (SELECT id, name AS key FROM items);
             TRUNCATE TABLE made IMMEDIATE; INSERT INTO made (id, key) VALUES (1, 'aa'), (3, 'Ada')""",

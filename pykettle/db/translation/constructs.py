@@ -14,7 +14,7 @@ _PARTS = {
     "Update": "this expressions where hint",
     "Delete": "this where tables hint",
     "TruncateTable": "expressions",
-    "Create": "this kind exists expression unique",
+    "Create": "this kind exists expression unique properties",
     "Drop": "this tables kind exists",
     "Alter": "this kind actions",
     # Clauses
@@ -40,7 +40,10 @@ _PARTS = {
     "Constraint": "this expressions",
     "NotNullColumnConstraint": "allow_null",
     "DefaultColumnConstraint UniqueColumnConstraint": "this",
-    "PrimaryKeyColumnConstraint AutoIncrementColumnConstraint": "",
+    "PrimaryKeyColumnConstraint": "include",
+    "AutoIncrementColumnConstraint": "",
+    "Properties": "expressions",  # MySQL's table options, which are left out
+    "EngineProperty CharacterSetProperty SchemaCommentProperty": "this default",
     "GeneratedAsIdentityColumnConstraint": "this start increment",
     "PrimaryKey": "expressions include",
     "Index": "this table params",
