@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from pykettle.errors import Status, import_extra
+from pykettle.errors import KettleError, Status, import_extra
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +22,9 @@ def execute(arguments: argparse.Namespace) -> int:
 
         print(f"Wrote {write_starting_test(arguments.init)}. Fill it in, then run: pykettle test --update")
         return Status.SUCCESS
+    for name in arguments.paths:
+        if name.lower().removesuffix(".py").endswith((".kjb", ".ktr")):
+            raise KettleError(f"{name} is not a test. To write one for it, run: pykettle test --init {name}")
     words = [*(arguments.paths or ["."]), "--no-header", "-p", "no:cacheprovider", "-o", "python_files="]
     words += ["--assert=plain"]  # no test here is Python, and pykettle is imported already
     words += ["--kettle-update"] * arguments.update + ["--kettle-coverage"] * arguments.coverage
@@ -31,4 +34,7 @@ def execute(arguments: argparse.Namespace) -> int:
         ("-k", arguments.k),
     ):
         words += [] if value is None else [flag, str(value)]
-    return Status.FAILED if import_extra("pytest", "test").main(words) else Status.SUCCESS
+    pytest = import_extra("pytest", "test")
+    if (status := pytest.main(words)) == pytest.ExitCode.NO_TESTS_COLLECTED:
+        raise KettleError("no test was found. Tests are called NAME.test.toml or NAME.test.yaml; --init writes one")
+    return Status.FAILED if status else Status.SUCCESS

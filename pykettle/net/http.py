@@ -92,7 +92,9 @@ def why_unavailable(run: Run, request: Request) -> str | None:
         if urlsplit(request.url).scheme == "file":
             return None if run.path(request.url).exists() else f"there is no file {request.url}"
         with exchange(run, request) as response:
-            return None if response.ok else f"{request.url} answers with status {response.status_code}"
+            return (
+                None if response.ok else f"{request.url.partition('?')[0]} answers with status {response.status_code}"
+            )
     except (KettleError, ValueError) as error:
         return str(error)
 

@@ -131,6 +131,6 @@ class Database:
             shared_objects_file=_FILE,  # none, so that the machine's shared.xml does not redefine the connection
         )
         if not (outcome := Flow(definition, options).run(capture=True)).ok:
-            causes = (error.partition("]: ")[2] or error for error in outcome.errors)
-            raise KettleError(f"the database for {self.name}: {'; '.join(causes)}")
+            cause = str(outcome.refusals[0]) if outcome.refusals else "\n".join(outcome.errors[:1])
+            raise KettleError(f"the database for {self.name}: {cause.partition(']: ')[2] or cause}")
         return outcome

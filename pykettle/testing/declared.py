@@ -72,7 +72,9 @@ def run_declared(path: Path, kettle: Kettle) -> None:
     if unmet := [*_unmet(expect, observed), *_unmet_rows(expect, observed, path.parent)]:
         raise Failure("\n".join(unmet))
     if snapshot is not False:
-        observed.snapshot(**recorded | {"tolerance": undotted(recorded.get("tolerance", {}))})
+        margins = undotted(recorded.pop("tolerance", {}))
+        margins = checked(margins, dict.fromkeys(margins, (int, float)), "the tolerance")
+        observed.snapshot(tolerance=margins, **recorded)
 
 
 def _set_up(test: dict[str, Any], kettle: Kettle) -> None:

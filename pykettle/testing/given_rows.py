@@ -41,7 +41,7 @@ class GivenRows:
             self._separator, headings, self.rows = _read_csv(folder / rows)
         elif isinstance(rows, pl.DataFrame):
             headings, self.rows = rows.columns, [list(row) for row in rows.rows()]
-        elif isinstance(rows, Sequence) and all(isinstance(row, Mapping) for row in rows):
+        elif isinstance(rows, list | tuple) and all(isinstance(row, Mapping) for row in rows):
             headings = list(dict.fromkeys(name for row in rows for name in row))
             self.rows = [[row.get(name) for name in headings] for row in rows]
         else:
@@ -133,10 +133,14 @@ def _read_csv(path: Path) -> tuple[str, list[str], list[list[Any]]]:
     """The separator, the headings and the rows. Spreadsheets add empty columns at the side, and empty rows below."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            lines = [*dropwhile(str.isspace, file)] or [""]
+            lines = [*dropwhile(str.isspace, file)]
+        if not lines:
+            raise KettleError(f"{path} is empty; it needs a line of headings at least")
         hint = re.fullmatch(r"sep=(.)\s*", lines[0])
         separator = hint[1] if hint else max(",;\t", key=re.sub('".*?"', "", lines[0]).count)
-        table = [row for row in csv.reader(lines[bool(hint) :], delimiter=separator, strict=True) if any(row)]
+        spaced = f"{separator} " in lines[0]
+        reader = csv.reader(lines[bool(hint) :], delimiter=separator, skipinitialspace=spaced, strict=True)
+        table = [row for row in reader if any(map(str.strip, row))]
     except UnicodeDecodeError:
         raise KettleError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
     except csv.Error as error:

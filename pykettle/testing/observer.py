@@ -13,7 +13,7 @@ from pykettle.engine.scope import Scope
 from pykettle.model.job import JobHop
 from pykettle.model.transformation import Transformation
 from pykettle.testing.http_stubs import SentRequest
-from pykettle.testing.repeatable import Order, Place
+from pykettle.testing.repeatable import Order, Place, is_fork
 from pykettle.testing.sandbox import Sandbox
 from pykettle.values import Batch
 
@@ -94,7 +94,7 @@ class Observer(Hooks):
         sent.append(_Sent(self._order.places.get(step.scope, ()), step.copy_number, batch))
 
     def entry_started(self, entry: Entry) -> None:
-        self.has_parallel_entries |= entry.node.parallel
+        self.has_parallel_entries |= is_fork(entry)
         place = self._order.of_entry(entry)
         if entry.node is not entry.job.definition.start:
             self._entries.append((place, entry.name))

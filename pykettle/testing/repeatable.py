@@ -10,7 +10,7 @@ from pykettle.engine.hooks import Hooks
 from pykettle.engine.job import JobRun
 from pykettle.engine.scope import Scope
 from pykettle.engine.waiting import Timer
-from pykettle.model.job import JobHop
+from pykettle.model.job import EntryDefinition, JobHop
 
 Place = tuple[tuple[int, str], ...]  # sorts as a run would go that took its parallel branches one after the other
 _GLANCE_SECONDS, _PAUSE_SECONDS = 0.001, 0.05
@@ -35,7 +35,7 @@ class FrozenClock(Timer, Hooks):
     def entry_started(self, entry: Entry) -> None:
         with self._lock:
             self._running.add(entry)
-        if entry.node.parallel:
+        if is_fork(entry):
             self._pause = _PAUSE_SECONDS  # time for a branch to get from one entry to the next
 
     def entry_finished(self, entry: Entry, result: Result) -> None:
@@ -57,6 +57,10 @@ class FrozenClock(Timer, Hooks):
         finally:
             with self._lock:
                 del self._due[waiter]
+
+
+def is_fork(entry: Entry) -> bool:
+    return isinstance(entry.node, EntryDefinition) and entry.node.parallel
 
 
 def _with_callers(component: Component | None) -> Iterator[Component]:

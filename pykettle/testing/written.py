@@ -103,7 +103,7 @@ def as_text(value: object) -> str:
 
 def undotted(table: Mapping[str, Any], keep: str = "") -> dict[str, Any]:
     """TOML nests a key such as db.host or out.txt, which here is one name. A table that has the key `keep` stays."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in table.items():
         if isinstance(value, dict) and value and keep not in value:
             flat |= {f"{key}.{inner}": each for inner, each in undotted(value, keep).items()}

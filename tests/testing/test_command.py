@@ -83,3 +83,25 @@ def test_a_starting_test_provides_all_that_the_files_need(project, new_test):
         {"child.ktr:odd": []},
         {"main.kjb:clean": True},
     )
+
+
+def test_coverage_adds_up_over_xdist_workers(project):
+    pytest.importorskip("xdist")
+    hops = [("START", "ask"), ("ask", "yes"), ("ask", "no", "failure")]
+    project.job(entry("ask", "SHELL"), entry("yes", "SUCCESS"), entry("no", "SUCCESS"), hops=hops)
+    for ok in ("true", "false"):
+        (project.folder / f"{ok}.test.yaml").write_text(f"run: main.kjb\nentries: {{ask: {ok}}}")
+    command = [sys.executable, "-m", "pytest", "-n2", "--kettle-min-coverage=90"]
+    done = subprocess.run(command, cwd=project.folder, capture_output=True, text=True)
+    assert done.returncode == 1 and "2 passed" in done.stdout and "(entries 3/4, hops 3/3)" in done.stdout
+
+
+def test_a_starting_test_runs_as_it_is_and_lists_the_columns_to_make(project, new_test):
+    read = step("read", "TableInput", connection="ERP", sql="SELECT id, 1 + n AS m FROM orders")
+    write = step("write", "TextFileOutput", file={"name": r"D:\out\${DAY}", "create_parent_folder": True})
+    erp = {"name": "erp", "type": "INFORMIX", "server": "${HOST}", "password": "snapshot"}
+    test = write_starting_test(project.transformation(read, write, name="1.日报", connection=erp))
+    text = test.read_text("utf-8")
+    assert test.name == "1.日报.test.toml" and "HOST" not in text
+    test.write_text(text.replace("-- CREATE TABLE orders (id, n)", "CREATE TABLE orders (id, n)"), "utf-8")
+    run_declared(test, new_test(update=True))

@@ -82,6 +82,7 @@ def read(project, new_test):
     [
         "id,price,day,ok\n7,1.5,2024-03-01 09:30:00,true",
         "\ufeffid;price;day;ok;;\r\n7;1,5;2024/3/1 9:30;TRUE;;\r\n;;;;;\r\n",
+        'id, price, day, ok\n  \n7, "1.5", 2024-03-01 09:30, yes',
         "sep=;\nid;price;day;ok\n7.0;1.5;2024-03-01T09:30;Y",
         "\nid\t price \tday\tok\r 7\t1.50\t2024-03-01 09:30:00.0\t1\r",
     ],

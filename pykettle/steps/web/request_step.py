@@ -1,7 +1,6 @@
 """What the steps that make a request for each row share."""
 
 import json
-import time
 from collections.abc import Iterable
 from dataclasses import replace
 from email.message import Message
@@ -76,9 +75,9 @@ class RequestStep(RowStep):
         return [Field(self.result_field), *numbers, Field(self.headers_field)]
 
     def _call(self, request: Request) -> Row:
-        began = time.monotonic()
+        began = self.run.now()
         with exchange(self.run, request) as response:
-            milliseconds = round((time.monotonic() - began) * 1000)
+            milliseconds = max(self.run.now() - began, 0)
             if response.status_code == 401 and self.fails_when_unauthorised:
                 raise KettleError(f"{request.url.partition('?')[0]} refuses the login (status 401)")
             content = response.content
