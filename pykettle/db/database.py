@@ -222,8 +222,10 @@ class Database:
                 counts = Counters()
                 for sql, _ in each:
                     self._user.stop.check()
-                    with session.explaining(sql):
+                    try:
                         changed = next(replies)
+                    except session.driver_error as error:
+                        raise session.explained(error, sql) from None
                     counter = _COUNTED_AS.get(sql[:6].upper())
                     if changed > 0 and counter and (counts_reads or counter != "read"):
                         vars(counts)[counter] += changed
@@ -234,10 +236,12 @@ class Database:
         with self.working() as session:
             results = session.fetch_each(list(map(Statement, queries)), limit)
             for sql in queries:
-                with session.explaining(sql):
+                self._user.stop.check()
+                try:
                     columns, rows = next(results)
-                    whole = Result(columns, list(rows))
-                yield whole
+                    yield Result(columns, list(rows))
+                except session.driver_error as error:
+                    raise session.explained(error, sql) from None
             next(results, None)  # lets the session finish
 
     def _statements(self, sql: str, rows: Batch | None) -> list[Statement]:

@@ -10,7 +10,9 @@ CHANGE = re.compile(r"\s*(INSERT|UPDATE|DELETE|REPLACE|MERGE)\b", re.IGNORECASE)
 _FEWEST = 4
 
 
-def runs(statements: list[Statement], fits: Callable[[str], object], most: int) -> Iterator[tuple[bool, list[Statement]]]:
+def runs(
+    statements: list[Statement], fits: Callable[[str], object], most: int
+) -> Iterator[tuple[bool, list[Statement]]]:
     """The statements in order, in runs that either can go together or must go one by one."""
     for together, alike in groupby(statements, lambda statement: bool(fits(statement.sql))):
         run = list(alike)

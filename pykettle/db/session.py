@@ -128,10 +128,12 @@ class Session:
         try:
             yield
         except self.driver_error as error:
-            failure = self.failure(error)
-            shown = sql.strip() if len(sql) <= _LONGEST_SHOWN else f"{sql[:_LONGEST_SHOWN].strip()} ..."
-            message = f"connection [{self.connection.name}]: {failure}{shown and _IN_SQL}{shown}"
-            raise DatabaseError(message, failure.fatal) from None
+            raise self.explained(error, sql) from None
+
+    def explained(self, error: Exception, sql: str) -> DatabaseError:
+        failure = self.failure(error)
+        shown = sql.strip() if len(sql) <= _LONGEST_SHOWN else f"{sql[:_LONGEST_SHOWN].strip()} ..."
+        return DatabaseError(f"connection [{self.connection.name}]: {failure}{shown and _IN_SQL}{shown}", failure.fatal)
 
     def cancel(self) -> None:
         """Interrupts the running statement, from another thread."""
@@ -167,8 +169,11 @@ class Session:
         return True
 
     def minds_order(self, table: str, verb: Verb) -> bool:
-        """Whether a trigger or a constraint could tell a bulk write from a statement for each row."""
-        return False
+        """Whether a trigger or a constraint could tell a bulk write from a statement for each row.
+
+        A server that cannot be asked is taken to have one. Its inserts go in order anyway.
+        """
+        return verb != "INSERT"
 
     # Single statements
 

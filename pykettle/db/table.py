@@ -7,7 +7,7 @@ from itertools import accumulate, compress
 import polars as pl
 
 from pykettle.db.database import Database, without_position
-from pykettle.db.session import POSITION, DatabaseError, Duplicates, Statement
+from pykettle.db.session import POSITION, DatabaseError, Duplicates, Statement, Verb
 from pykettle.db.statements import NULL_SAFE, Key, Statements
 from pykettle.errors import KettleError
 from pykettle.values import Batch, Layout, Type
@@ -21,6 +21,7 @@ class Table:
             raise KettleError("no table is named")
         self.database, self.name = database, database.wording.table(schema, name)
         self._layouts: dict[tuple[str, ...], Layout] = {}
+        self._minds_order: dict[Verb, bool] = {}
 
     def _statements(self, columns: Sequence[str], keys: Sequence[Key] = (), order: str = "") -> Statements:
         wording = self.database.wording
@@ -113,8 +114,33 @@ class Table:
         with self.database.working(sql) as session:
             session.execute(Statement(sql))
 
+    def minds_order(self, verb: Verb) -> bool:
+        """Whether such writes must go as a statement for each row, because of a trigger or a constraint."""
+        if verb not in self._minds_order:
+            with self.database.working() as session:
+                self._minds_order[verb] = session.minds_order(self.name, verb)
+        return self._minds_order[verb]
+
+    def statements(self, verb: Verb, columns: Sequence[str], keys: Sequence[Key], rows: Batch) -> list[Statement]:
+        """One for each row, to be `run`."""
+        statements = [Statement("")] * rows.size
+        for plain, part, positions in _by_nulls(keys, self.database.bound(rows), len(columns)) if rows.size else ():
+            sql = getattr(self._statements(columns, plain), verb.lower())
+            with self.database.working(sql) as session:
+                made = session.statements(sql, part)
+            for at, statement in zip(range(part.size) if positions is None else positions, made, strict=True):
+                statements[at] = statement
+        return statements
+
+    def run(self, statements: list[Statement]) -> None:
+        if statements:
+            with self.database.working() as session:
+                session.execute_in_order(statements)
+
     def insert(self, columns: Sequence[str], rows: Batch) -> None:
-        if rows.size:
+        if rows.size > 1 and self.minds_order("INSERT"):
+            self.run(self.statements("INSERT", columns, [], rows))
+        elif rows.size:
             target = self._statements(columns)
             with self.database.working(target.insert) as session:
                 session.insert(target, self.database.bound(rows))
@@ -134,6 +160,9 @@ class Table:
 
     def update(self, columns: Sequence[str], keys: Sequence[Key], rows: Batch) -> None:
         """Rows may repeat a key, but different keys must not select the same row of the table."""
+        if rows.size > 1 and self.minds_order("UPDATE"):
+            self.run(self.statements("UPDATE", columns, keys, rows))
+            return
         for plain, part, _ in _by_nulls(keys, self.database.bound(rows), first=len(columns)):
             target = self._statements(columns, plain)
             names = part.frame.columns[len(columns) :]
@@ -148,6 +177,9 @@ class Table:
                     session.execute_all(session.statements(target.update, part))
 
     def delete(self, keys: Sequence[Key], values: Batch) -> None:
+        if values.size > 1 and self.minds_order("DELETE"):
+            self.run(self.statements("DELETE", [], keys, values))
+            return
         for plain, part, _ in _by_nulls(keys, self.database.bound(values)):
             target = self._statements([], plain)
             if self._is_listable(plain, part):

@@ -98,7 +98,9 @@ class MySQL(PipelinedLink):
     def _values(self, rows: Batch) -> Iterator[bytes]:
         """What follows VALUES, in parts that fit into one statement each."""
         numbers = (rows.raw(at) for at, field in enumerate(rows.layout) if field.type is Type.NUMBER)
-        if any(field.type is Type.BINARY for field in rows.layout) or any(_has_exponent(each).any() for each in numbers):
+        if any(field.type is Type.BINARY for field in rows.layout) or any(
+            _has_exponent(each).any() for each in numbers
+        ):
             return map(str.encode, self._joined(self.tuples(rows), ","))
         return self._as_csv(
             pl.DataFrame({str(at): self._escaped(rows.raw(at), field) for at, field in enumerate(rows.layout)})

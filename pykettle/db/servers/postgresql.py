@@ -15,7 +15,17 @@ from pykettle.db.servers import postgresql_login as login
 from pykettle.db.servers import postgresql_types as types
 from pykettle.db.servers.postgresql_link import QUERY, quoted
 from pykettle.db.servers.postgresql_pipeline import PipelinedLink
-from pykettle.db.session import POSITION, DatabaseError, Direction, Duplicates, ObjectKind, Result, Session, Statement, Verb
+from pykettle.db.session import (
+    POSITION,
+    DatabaseError,
+    Direction,
+    Duplicates,
+    ObjectKind,
+    Result,
+    Session,
+    Statement,
+    Verb,
+)
 from pykettle.db.statements import Statements
 from pykettle.values import Batch, Field, Type
 

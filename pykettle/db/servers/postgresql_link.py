@@ -5,7 +5,7 @@ import selectors
 import socket
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import takewhile
+from itertools import groupby, takewhile
 from operator import itemgetter
 from typing import Any
 
@@ -18,7 +18,7 @@ from pykettle.db.servers import postgresql_login as login
 from pykettle.db.servers import postgresql_types as types
 from pykettle.db.session import DatabaseError, Rows, Statement
 from pykettle.errors import import_extra
-from pykettle.values import Batch, conventions
+from pykettle.values import Batch, Layout, conventions
 
 QUERY = re.compile(r"(?:\s|\(|--[^\n]*|/\*.*?\*/)*+(SELECT|WITH|VALUES|TABLE)\b", re.IGNORECASE | re.DOTALL)
 _ESCAPE = r"\{(?P<kind>d|t|ts)\s+(?P<text>'[^']*')\s*}"  # JDBC's, for dates
@@ -148,7 +148,8 @@ class PostgreSQLLink(LiteralSession):
 
     def _open_pipeline(self) -> int:
         """Sends what is deferred first, and tells how many results that gives."""
-        deferred, self._deferred = self._deferred, []
+        # libpq would read the first command a row at a time if it did so for the last, so that one is never a query.
+        deferred, self._deferred = self._deferred or [""], []
         self.is_spoiled = True
         self._pq.enter_pipeline_mode()
         for sql in deferred:
@@ -252,9 +253,12 @@ class PostgreSQLLink(LiteralSession):
             result = next(results, None)
 
     def decode(self, columns: list[Column], rows: list[Any]) -> Batch:
+        """Rows are lines of CSV, or tuples of texts. The results of several queries can hold both."""
         layout = self.layout(columns)
-        if not rows:
-            return Batch.from_rows(layout, [])
+        parts = [self._decode(columns, layout, list(alike)) for _, alike in groupby(rows, type)]
+        return Batch.concat(parts) if parts else Batch.from_rows(layout, [])
+
+    def _decode(self, columns: list[Column], layout: Layout, rows: list[Any]) -> Batch:
         if isinstance(rows[0], tuple):
             texts = [pl.Series(values, dtype=pl.Binary).cast(pl.String) for values in zip(*rows, strict=True)]
         else:

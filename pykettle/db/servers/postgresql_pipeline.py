@@ -11,6 +11,7 @@ from pykettle.db.servers.postgresql_link import QUERY, PostgreSQLLink, values_of
 from pykettle.db.session import DatabaseError, Result, Statement
 
 _MOST = 1000
+_FEWEST_HELD = 16  # fewer queries may well be large pages of a table, which must stream
 _PLAIN = re.compile(r"\s*(SELECT|WITH|INSERT|UPDATE|DELETE|MERGE)\b[^;\0]*+[;\s]*", re.IGNORECASE)
 # Only a transaction that has written waits for the disk, and then for all before it too. This one leaves nothing.
 _WRITE_NOTHING = "SELECT lo_unlink(lo_create(0))"
@@ -29,7 +30,7 @@ class PipelinedLink(PostgreSQLLink):
 
     def fetch_each(self, statements: list[Statement], limit: int = 0) -> Iterator[Result]:
         for together, run in self._runs(statements):
-            if not together:
+            if not together or len(run) < _FEWEST_HELD:
                 yield from super().fetch_each(run, limit)
                 continue
             queries = [unterminated(each.sql) for each in run]
@@ -44,10 +45,10 @@ class PipelinedLink(PostgreSQLLink):
         pq, idle = self._pq, self._psycopg.pq.TransactionStatus.IDLE
         commits = pq.transaction_status == idle and not self._deferred
         hurried = commits and self._can_hurry
+        encoded = [self._encoded(self._unescaped(sql)) for sql in statements]
         if hurried:
             usual = self._run("SHOW synchronous_commit").get_value(0, 0).decode()
             self._run("SET synchronous_commit = off")
-        encoded = [self._encoded(self._unescaped(sql)) for sql in statements]
         skipped = self._open_pipeline()
         for sql in encoded:
             for command in (b"BEGIN", sql, b"COMMIT") if commits else (sql,):

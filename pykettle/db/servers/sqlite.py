@@ -1,11 +1,13 @@
 """SQLite, through Python's own driver."""
 
+import os
 import re
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, ClassVar, TypeVar
 from urllib.parse import parse_qsl
@@ -15,7 +17,8 @@ import polars as pl
 from pykettle.db import moments, script
 from pykettle.db.address import Address
 from pykettle.db.columns import CLOB_LENGTH, Column, SqlType, stored
-from pykettle.db.session import DatabaseError, ObjectKind, Rows, Session, Statement
+from pykettle.db.pipelining import CHANGE, runs
+from pykettle.db.session import DatabaseError, ObjectKind, Result, Rows, Session, Statement, Verb
 from pykettle.engine.run import Run
 from pykettle.errors import KettleError
 from pykettle.model.connection import ConnectionDefinition
@@ -24,6 +27,7 @@ from pykettle.values import BadValue, Field, Type, convert
 T = TypeVar("T")
 _PRAGMAS = ("foreign_keys", "journal_mode", "synchronous", "case_sensitive_like", "recursive_triggers")
 _SAMPLE_ROWS = 1024
+_LITERAL = re.compile(r"'[^']*'|\b\d+\b")
 _DECLARED = {
     "BOOL": SqlType.BOOLEAN,
     "TIMESTAMP": SqlType.TIMESTAMP,
@@ -91,10 +95,17 @@ class SQLite(Session):
         self._declared: dict[str, list[Column | None]] = {}
         self._inferred: dict[tuple[str, int], SqlType] = {}
         self.driver = sqlite3.connect(name, timeout=0, isolation_level=None, check_same_thread=False)
+        self.driver.set_authorizer(self._authorise)
         for pragma in _PRAGMAS:
             if (value := self.address.option(pragma)).isalnum():
                 with self.lock:
                     self.execute(Statement(f"PRAGMA {pragma} = {value}"))
+
+    def _authorise(self, action: int, file: str | None, *_: str | None) -> int:
+        """ATTACH and VACUUM INTO create files. SQLite denies them if this raises."""
+        if action == sqlite3.SQLITE_ATTACH and file not in ("", ":memory:"):
+            self.run.permit("write", os.path.abspath(file) if file else "a file that ATTACH computes")
+        return sqlite3.SQLITE_OK
 
     def failure(self, error: Exception) -> DatabaseError:
         code = getattr(error, "sqlite_errorname", "SQLITE_").split("_")[1]
@@ -145,10 +156,47 @@ class SQLite(Session):
     def execute(self, statement: Statement) -> int:
         if statement.sql[:4].upper() in ("ALTE", "DROP"):
             self._declared.clear()
-        return super().execute(statement)
+        cursor = self._executed(statement)
+        return sum(1 for _ in cursor) if cursor.description else cursor.rowcount
 
     def execute_all(self, statements: list[Statement]) -> None:
         self._patiently(lambda: self.driver.executemany(statements[0].sql, (each[1] for each in statements)))
+
+    def execute_each(self, statements: list[Statement], share_commit: bool = False) -> Iterator[int]:
+        """No other writer could get in between anyway."""
+        for together, run in runs(statements, CHANGE.match, len(statements)):
+            if together and not self.driver.in_transaction and not self._defers_checks():
+                yield from self._in_one_commit(run)
+            else:
+                yield from map(self.execute, run)
+
+    def _defers_checks(self) -> bool:
+        sql = "SELECT 1 FROM sqlite_master, pragma_foreign_keys WHERE foreign_keys AND sql LIKE '%DEFERRED%'"
+        return bool(self.execute(Statement(sql)))
+
+    def _in_one_commit(self, statements: list[Statement]) -> Iterator[int]:
+        """A statement that fails takes back only itself, unless it says ROLLBACK: they are then run one by one."""
+        counts: list[int] = []
+        failure = None
+        self.begin()
+        try:
+            counts.extend(map(self.execute, statements))
+        except sqlite3.Error as error:
+            failure = error
+        if self.driver.in_transaction:
+            self.end(commit=True)
+            yield from counts
+        elif failure and not self.failure(failure).fatal:
+            yield from map(self.execute, statements)
+            return
+        if failure:
+            raise failure
+
+    def minds_order(self, table: str, verb: Verb) -> bool:
+        """Only a DELETE is done in bulk, but any trigger tells if inserts and updates are taken apart."""
+        name = re.findall(r'"[^"]*"|[^.]+', table)[-1].strip('"')
+        sql = "SELECT 1 FROM sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE"
+        return verb != "INSERT" and bool(self.execute(Statement(sql, [name])))
 
     # Values
 
@@ -164,16 +212,16 @@ class SQLite(Session):
 
     def fetch(self, statement: Statement, limit: int = 0) -> tuple[list[Column], Rows]:
         """A column has its declared type; an expression, that of its first values."""
-        sql = statement.sql
+        sql = statement.sql if statement.parameters else _shape(statement.sql)
         if sql not in self._declared:
-            self._declared[sql] = self._declared_columns(sql)
+            self._declared[sql] = self._declared_columns(statement.sql)
         cursor = self._executed(statement)
         if not cursor.description:
             raise DatabaseError("the statement gave no result")
         sample = cursor.fetchmany(limit if 0 < limit < _SAMPLE_ROWS else _SAMPLE_ROWS)
         declared = self._declared[sql] or [None] * len(cursor.description)
         columns = [
-            column if column and column.name == name else self._column_of(name, column, sql, at, sample)
+            self._column_of(name, column, sql, at, sample)
             for at, (column, (name, *_)) in enumerate(zip(declared, cursor.description, strict=True))
         ]
 
@@ -182,6 +230,23 @@ class SQLite(Session):
                 yield from islice(chain(sample, cursor), limit or None)
 
         return columns, rows()
+
+    def fetch_each(self, statements: list[Statement], limit: int = 0) -> Iterator[Result]:
+        """While an expression has been nothing but null, its results wait for one that shows its type."""
+        if any(statement.sql != statements[0].sql for statement in statements):
+            yield from super().fetch_each(statements, limit)
+            return
+        waiting: list[list[Any]] = []
+        for done, (columns, rows) in enumerate(super().fetch_each(statements, limit), 1):
+            if any(column.is_guessed for column in columns) and done < min(len(statements), _SAMPLE_ROWS):
+                waiting.append(list(rows))
+                continue
+            yield from (Result(columns, each) for each in [*waiting, rows])
+            waiting.clear()
+            if columns == self._declared.get(statements[0].sql):
+                for statement in statements[done:]:
+                    yield Result(columns, islice(self._executed(statement), limit or None))
+                return
 
     def _declared_columns(self, sql: str) -> list[Column | None]:
         """Python's driver does not tell a result's declared types, but a view of the query does."""
@@ -196,7 +261,9 @@ class SQLite(Session):
 
     def _column_of(self, name: str, declared: Column | None, sql: str, at: int, sample: list[Any]) -> Column:
         if declared:
-            return Column(name, declared.type, declared.precision, declared.scale)
+            if declared.type in (SqlType.BOOLEAN, SqlType.BINARY) and sample and isinstance(sample[0][at], str):
+                return _column(name, SqlType.VARCHAR)  # such as the Y and N that Kettle writes
+            return declared if declared.name == name else replace(declared, name=name)
         seen = {type(row[at]) for row in sample}
         if found := next((kind for python, kind in _OF_VALUES.items() if python in seen), None):
             self._inferred[sql, at] = found
@@ -232,6 +299,11 @@ class SQLite(Session):
             if field.type.is_date
             else {Type.BOOLEAN: "CHAR(1)", Type.BINARY: "BLOB"}.get(field.type, "UNKNOWN")
         )
+
+
+def _shape(sql: str) -> str:
+    """Without its literals, in which alone the queries for many rows differ. A quoted name might seem to hold one."""
+    return sql if '"' in sql or "`" in sql or "[" in sql else _LITERAL.sub("?", sql)
 
 
 def _declared(name: str, declaration: str) -> Column | None:

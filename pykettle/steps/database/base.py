@@ -31,7 +31,7 @@ class DatabaseStep(Step):
 
 
 class DatabaseRowStep(DatabaseStep, RowStep):
-    """Sends a statement or more for each row."""
+    """Asks the server about each row in turn."""
 
     _broken: DatabaseError | None = None
 
@@ -93,6 +93,18 @@ def spread(found: Batch, positions: pl.Series, size: int) -> tuple[pl.Series, Ba
     if found.size:
         index = index.scatter(positions, pl.int_range(found.size, dtype=pl.UInt32, eager=True))
     return index.is_not_null(), Batch.of(found.layout, (each.gather(index) for each in found.frame.get_columns()), size)
+
+
+def joined(rows: Batch, positions: pl.Series, found: Batch, outer: range) -> Batch:
+    """Each result beside the row at its position. The rows at `outer` stay even if they have none."""
+    columns = found.frame.get_columns()
+    if outer:
+        others = pl.int_range(outer.start, outer.stop, eager=True)
+        others = others.filter(~others.is_in(positions.implode()))
+        pairs = pl.DataFrame({"position": positions}).with_row_index("row")
+        pairs = pl.concat([pairs, others.to_frame("position")], how="diagonal").sort("position", maintain_order=True)
+        positions, columns = pairs["position"], [column.gather(pairs["row"]) for column in columns]
+    return rows.take(positions).extended(rows.layout.add(*found.layout), columns)
 
 
 def distinct(values: Batch) -> tuple[Batch, pl.Series | None]:

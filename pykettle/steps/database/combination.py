@@ -8,7 +8,7 @@ from pykettle.db.statements import NULL_SAFE
 from pykettle.engine import Settings, setting, step
 from pykettle.errors import KettleError
 from pykettle.steps.database.base import beside, column_of, distinct, spread
-from pykettle.steps.database.repeats import independent_rows, require_single_matches
+from pykettle.steps.database.repeats import Entangled, are_doubtful, independent_rows, lost_keys
 from pykettle.steps.database.technical_keys import TechnicalKeys
 from pykettle.steps.database.writer import Plan, WritingStep
 from pykettle.values import Batch, Field, Layout, Type
@@ -35,8 +35,8 @@ class CombinationLookup(WritingStep):
     use_hash: bool = setting("crc", inject="USE_HASH")
     hash_column: str = setting("crcfield", inject="HASH_FIELD")
     inserted_column: str = setting("last_update_field", inject="LAST_UPDATE_FIELD")
-    # These cannot change a result: each batch is looked up at once, and `key_method` decides.
     cache_size: int = setting("cache_size", inject="CACHE_SIZE")
+    # These cannot change a result: each batch is looked up at once, and `key_method` decides.
     preload: bool = setting("preloadCache", inject="PRELOAD_CACHE")
     use_autoinc: bool = setting("fields/return/use_autoinc", default=True, inject="AUTO_INC")
 
@@ -59,6 +59,9 @@ class CombinationLookup(WritingStep):
         self._table = self.table_named(self.schema, self.table)
         self._new = TechnicalKeys(self, self._table, self.key_column, self.key_method, (self.schema, self.sequence))
         self._keys = [Key(key.column, NULL_SAFE) for key in self.keys] + [Key(self.hash_column)] * self.use_hash
+        self._columns = self._table.layout([key.column for key in self._keys])
+        # Combinations that the table cannot find, as its columns rounded them. Kettle's cache still knows them.
+        self._lost: pl.DataFrame | None = None
 
     def _values(self, rows: Batch) -> Batch:
         values = rows.select([rows.layout.index(key.field) for key in self.keys]).converted()
@@ -75,9 +78,11 @@ class CombinationLookup(WritingStep):
         positions, matches = self._table.match([self.key_column], self._keys, values)
         present, matches = spread(matches, positions, values.size)
         self._found = matches.column(0, Type.INTEGER).clone()
+        if self._lost is not None:
+            known = values.frame.join(self._lost, values.frame.columns, "left", nulls_equal=True, maintain_order="left")
+            self._found, present = known["key"].fill_null(self._found), present | known["key"].is_not_null()
         new = (~present).arg_true()
-        types = [field.type for field in self._table.layout([key.column for key in self._keys])]
-        if (apart := independent_rows(values.take(new), types, repeats_allowed=False)[0]) < len(new):
+        if (apart := independent_rows(values.take(new), self._columns, repeats_allowed=False)[0]) < len(new):
             rows = rows.slice(0, (repeats == new[apart]).arg_true()[0])
             repeats = repeats.head(rows.size)
         writes = (repeats.is_first_distinct() & ~present.gather(repeats)).cast(pl.Int64)
@@ -92,9 +97,24 @@ class CombinationLookup(WritingStep):
                 columns.append(self.inserted_column)
                 inserted = beside(values, column_of(Field("", Type.DATE), values.constant(self.run.now(), Type.DATE)))
             with self._new.tentatively(rows.size):
-                self._found = self._found.scatter(combinations.filter(new), self._new.insert(columns, inserted))
-                if values.size > 1 and self.can_undo:
-                    require_single_matches(self._table, self._keys, values)
+                keys = self._new.insert(columns, inserted)
+                self._found = self._found.scatter(combinations.filter(new), keys)
+                if are_doubtful(values, self._columns):
+                    self._verify(values, keys, has_others=not new.all())
         self.counters.input += rows.size
         self.counters.output += int(new.sum())
         return rows.select(self._kept(rows.layout)).extended(self.outgoing, [self._found.gather(combinations)])
+
+    def _verify(self, inserted: Batch, keys: pl.Series, has_others: bool) -> None:
+        try:
+            lost = lost_keys(self._table, self._keys, inserted)
+            if lost.any() and has_others and self.cache_size < 0:
+                raise Entangled
+        except Entangled:
+            if self.can_undo and (has_others or inserted.size > 1):
+                raise
+            return
+        if lost.any() and self.cache_size >= 0:
+            fresh = inserted.frame.with_columns(key=keys).filter(lost)
+            known = fresh if self._lost is None else pl.concat([self._lost, fresh])
+            self._lost = known.tail(self.cache_size or known.height)

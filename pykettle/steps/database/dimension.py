@@ -12,7 +12,7 @@ from pykettle.errors import KettleError
 from pykettle.steps.database.base import beside, column_of, distinct, spread
 from pykettle.steps.database.dimension_history import Arrival, Attributes, Change, Decision, Version, decide
 from pykettle.steps.database.loaded_table import LoadedTable
-from pykettle.steps.database.repeats import Entangled, independent_rows
+from pykettle.steps.database.repeats import Entangled, are_doubtful, has_null, independent_rows
 from pykettle.steps.database.technical_keys import TechnicalKeys
 from pykettle.steps.database.writer import Plan, WritingStep
 from pykettle.values import Batch, Field, Layout, Problem, RowErrors, Trim, Type
@@ -152,6 +152,10 @@ class DimensionLookup(WritingStep):
     def _natural_keys(self, rows: Batch) -> Batch:
         return rows.select([rows.layout.index(key.field) for key in self.keys])
 
+    @property
+    def _key_columns(self) -> Layout:
+        return self._table.layout([key.column for key in self.keys])
+
     def _dates(self, rows: Batch) -> pl.Series:
         if self.date_field not in rows.layout:
             return rows.constant(self.scope.started, Type.DATE)
@@ -189,8 +193,7 @@ class DimensionLookup(WritingStep):
 
     def plan(self, rows: Batch) -> Plan:
         keys = self.database.bound(self._natural_keys(rows))
-        types = [field.type for field in self._table.layout([key.column for key in self.keys])]
-        rows = rows.slice(0, independent_rows(keys, types, repeats_allowed=True)[0])
+        rows = rows.slice(0, independent_rows(keys, self._key_columns, repeats_allowed=True)[0])
         keys, dates = keys.slice(0, rows.size), self._dates(rows)
         members, repeats = distinct(keys)
         positions, stored = self._table.match([*self._columns, self.version_column], self._keys, members, limit=0)
@@ -208,7 +211,7 @@ class DimensionLookup(WritingStep):
         ):
             history.setdefault(member, []).append(version)
         member_of = pl.int_range(rows.size, eager=True) if repeats is None else repeats
-        member_of = member_of.set(keys.frame.select(pl.any_horizontal(pl.all().is_null())).to_series(), None)
+        member_of = member_of.set(has_null(keys), None)
         first_starts, next_starts, previous_ends = self._ranges(rows, dates)
         arrivals = map(Arrival, member_of, dates, ours, first_starts, next_starts, previous_ends)
         decisions = list(decide(arrivals, history, self._last_date, self._open_starts))
@@ -263,6 +266,8 @@ class DimensionLookup(WritingStep):
         change, now = notes["change"], rows.constant(self.run.now(), Type.DATE)
         with self._new.tentatively(rows.size):
             self._insert_versions(rows, notes, now)
+            if rows.size > 1 and self.can_undo and (change == int(Change.FIRST_VERSION)).any():
+                self._require_separate(rows)
             keys = notes["key"].fill_null(self._generated.gather(notes["source"]))
             natural, stamps = self._natural_keys(rows), self._lines("written_at", "updated_at")
             stamp_now = [(line.column, _DATE, now) for line in stamps]
@@ -303,6 +308,15 @@ class DimensionLookup(WritingStep):
             if chosen.any():
                 keys = self._new.insert([name for name, _, _ in cells], _batch(cells).filter(chosen), from_sequence)
                 self._generated = self._generated.scatter(notes["source"].filter(chosen), keys)
+
+    def _require_separate(self, rows: Batch) -> None:
+        """No two keys may turn out to find the same version, and one that comes again must find what it inserted."""
+        keys = self.database.bound(self._natural_keys(rows))
+        if are_doubtful(keys, self._key_columns):
+            members, repeats = distinct(keys.filter(~has_null(keys)))
+            positions, versions = self._table.match([self.key_column], self._keys, members, limit=0)
+            if versions.raw(0).is_duplicated().any() or (repeats is not None and positions.n_unique() < members.size):
+                raise Entangled
 
     def _change(self, chosen: pl.Series, cells: list[Cell], keys: list[Key], values: Batch) -> None:
         if chosen.any():

@@ -1,14 +1,17 @@
 from collections.abc import Iterable, Iterator
 
+import polars as pl
+
+from pykettle.db.database import Script
 from pykettle.db.script import fill
 from pykettle.engine import setting, step
 from pykettle.engine.result import Counters
 from pykettle.errors import KettleError
-from pykettle.steps.database.base import DatabaseRowStep
-from pykettle.values import Batch, Field, Layout, Row, Type
+from pykettle.steps.database.per_row import PerRowStep
+from pykettle.values import Batch, Field, Layout, Type
 
 
-class ScriptStep(DatabaseRowStep):
+class ScriptStep(PerRowStep[Counters]):
     """Runs SQL for each row, and can add how many rows of the database that touched."""
 
     updated_field: str = setting("update_field", inject=("UPDATE_STATS_FIELD", "UPDATE_STATS"))
@@ -16,22 +19,29 @@ class ScriptStep(DatabaseRowStep):
     deleted_field: str = setting("delete_field", inject=("DELETE_STATS_FIELD", "DELETE_STATS"))
     read_field: str = setting("read_field", inject=("READ_STATS_FIELD", "READ_STATS"))
 
-    def layout(self, incoming: Layout) -> Layout:
-        return incoming.add(*(Field(name, Type.INTEGER, 10, 0) for name, _ in self._named(Counters())))
-
-    def _named(self, counts: Counters) -> list[tuple[str, int]]:
-        names = self.updated_field, self.inserted_field, self.deleted_field, self.read_field
-        pairs = zip(names, (counts.updated, counts.output, counts.deleted, counts.read), strict=True)
-        return [(name, count) for name, count in pairs if name]
-
-    def statistics(self, counts: Counters) -> list[int]:
-        return [count for _, count in self._named(counts)]
-
-    def run_row(self, row: Row) -> Counters:
+    def splits(self) -> bool:
+        """Whether a script is taken apart into statements."""
         raise NotImplementedError
 
-    def results_of(self, row: Row) -> Iterable[Row]:
-        return [(*row, *self.statistics(self.run_row(row)))]
+    def layout(self, incoming: Layout) -> Layout:
+        return incoming.add(*(Field(name, Type.INTEGER, 10, 0) for name, _ in self._statistics))
+
+    @property
+    def _statistics(self) -> list[tuple[str, str]]:
+        names = self.updated_field, self.inserted_field, self.deleted_field, self.read_field
+        pairs = zip(names, ("updated", "output", "deleted", "read"), strict=True)
+        return [(name, counter) for name, counter in pairs if name]
+
+    def scripts(self, rows: Batch) -> Iterable[Script]:
+        raise NotImplementedError
+
+    def send(self, rows: Batch) -> Iterable[Counters]:
+        """Copies of a step that held their locks for longer could deadlock one another."""
+        return self.database.run_each(list(self.scripts(rows)), self.splits(), self.copy_count == 1)
+
+    def pass_on(self, rows: Batch, replies: list[Counters]) -> None:
+        added = [pl.Series([getattr(each, counter) for each in replies]) for _, counter in self._statistics]
+        self.emit(rows.extended(self.layout(rows.layout), added))
 
 
 @step("ExecSQL")
@@ -51,33 +61,31 @@ class ExecSQL(ScriptStep):
     def layout(self, incoming: Layout) -> Layout:
         return super().layout(incoming if self.for_each_row else Layout())
 
+    def splits(self) -> bool:
+        return not self.single_statement
+
     def open(self) -> None:
         super().open()
         self._sql = self.substitute(self.sql) if self.replace_variables else self.sql
         if not self.for_each_row:
-            self._counts = self.database.run_script(self._sql, split=not self.single_statement)
+            self._counts = self.database.run_script(self._sql, self.splits())
 
     def process(self) -> None:
         if self.for_each_row:
             super().process()
         else:
-            self.emit(Batch.from_rows(self.layout(Layout()), [self.statistics(self._counts)]))
+            self.pass_on(Batch.of(Layout(), [], 1), [self._counts])
 
     def prepare(self, incoming: Layout) -> None:
         self._positions = [incoming.index(name) for name in self.arguments]
         if not self.bind and (marks := self._sql.count("?")) > len(self._positions):
             raise KettleError(f"the SQL has {marks} marks (?), but {len(self._positions)} fields are given for them")
 
-    def consume(self, batch: Batch) -> None:
-        """Prepares the statements for the whole batch; `run_row` then takes them in turn."""
-        arguments = batch.select(self._positions)
+    def scripts(self, rows: Batch) -> Iterable[Script]:
+        arguments, split = rows.select(self._positions), self.splits()
         if self.bind and self._positions:
-            self._scripts = self.database.bound_scripts(self._sql, arguments, split=not self.single_statement)
-        else:
-            self._scripts = (
-                self.database.script(sql, split=not self.single_statement) for sql in self._pasted(arguments)
-            )
-        super().consume(batch)
+            return self.database.bound_scripts(self._sql, arguments, split)
+        return (self.database.script(sql, split) for sql in self._pasted(arguments))
 
     def _pasted(self, arguments: Batch) -> Iterator[str]:
         """Every ? is replaced, also one inside quotes, and null is pasted as nothing."""
@@ -89,6 +97,3 @@ class ExecSQL(ScriptStep):
             columns.append(list(map(self.database.wording.text, texts)) if quoted else texts)
         for row in zip(*columns, strict=True) if columns else [()] * arguments.size:
             yield fill(tuple(pieces), row)
-
-    def run_row(self, row: Row) -> Counters:
-        return self.database.run(next(self._scripts))

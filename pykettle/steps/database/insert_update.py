@@ -23,14 +23,12 @@ class InsertUpdate(ChangingStep):
         self._table = self.table_named(self.schema, self.table)
 
     def plan(self, rows: Batch) -> Plan:
-        rows, before = self.leading(self._table, rows)
-        notes = self.look_up(self._table, rows, before, [] if self.never_update else self.updated)
+        rows, notes = self.decide(self._table, rows, [] if self.never_update else self.updated)
         return Plan(rows, notes.with_columns((~notes["found"] | notes["differs"]).cast(pl.Int64).alias("writes")))
 
     def carry_out(self, plan: Plan) -> Batch:
         new, changed = ~plan.notes["found"], plan.notes["differs"]
-        self.insert(self._table, plan.rows.filter(new))
-        self.update(self._table, plan.rows.filter(changed))
+        self.write(self._table, plan.rows, {"INSERT": new, "UPDATE": changed})
         self.require_separate(self._table, plan.rows, new)
         self.counters.input += plan.rows.size
         self.counters.output += int(new.sum())

@@ -1,12 +1,10 @@
 from collections.abc import Generator
 from contextlib import closing
 
-import polars as pl
-
 from pykettle.db import DatabaseError
 from pykettle.db.table import conformed
 from pykettle.engine import LayoutUnknown, Settings, setting, step
-from pykettle.steps.database.base import DatabaseStep
+from pykettle.steps.database.base import DatabaseStep, joined
 from pykettle.values import Batch, Layout, Problem, RowErrors, Type
 
 
@@ -73,20 +71,7 @@ class DatabaseJoin(DatabaseStep):
             self._added = found.layout if self._added is None else self._added
             found, read = conformed(found, self._added), read + found.size
             if found.size:
-                yield self._extended(rows, positions, found, done, positions[-1] + 1)
+                yield joined(rows, positions, found, range(done, (positions[-1] + 1) * self.outer))
                 done = positions[-1] + 1
-        yield self._extended(rows, positions.clear(), found.slice(0, 0), done, rows.size)
+        yield joined(rows, positions.clear(), found.slice(0, 0), range(done, rows.size * self.outer))
         self.counters.input += read
-
-    def _extended(self, rows: Batch, positions: pl.Series, found: Batch, start: int, end: int) -> Batch:
-        """With, for an outer join, the rows from `start` to `end` that have no result."""
-        columns = found.frame.get_columns()
-        if self.outer:
-            others = pl.int_range(start, end, eager=True)
-            others = others.filter(~others.is_in(positions.implode()))
-            pairs = pl.DataFrame({"position": positions}).with_row_index("row")
-            pairs = pl.concat([pairs, others.to_frame("position")], how="diagonal").sort(
-                "position", maintain_order=True
-            )
-            positions, columns = pairs["position"], [column.gather(pairs["row"]) for column in columns]
-        return rows.take(positions).extended(rows.layout.add(*found.layout), columns)

@@ -1,19 +1,31 @@
 """What Insert/update, Update and Synchronize after merge share."""
 
 from functools import cached_property
+from operator import itemgetter
 from typing import ClassVar
 
 import polars as pl
 
 from pykettle.db import Table
+from pykettle.db.session import Verb
 from pykettle.engine import Settings, setting
 from pykettle.errors import KettleError
 from pykettle.steps.database.base import KeyLine, beside, key_positions, spread
-from pykettle.steps.database.repeats import Entangled, first_alike, independent_rows, require_single_matches
+from pykettle.steps.database.repeats import (
+    Entangled,
+    are_doubtful,
+    first_alike,
+    first_true,
+    has_null,
+    independent_rows,
+    lost_keys,
+)
 from pykettle.steps.database.writer import WritingStep
-from pykettle.values import Batch, Layout, Problem, Type, convert
+from pykettle.values import Batch, Layout, Problem, convert
 from pykettle.values.columns import only
 from pykettle.values.compare import equal
+
+_MOST_PROBED, _MOST_MATCHES = 1000, 100  # keys without an equality, and the rows read for each
 
 
 class ValueLine(Settings):
@@ -61,18 +73,40 @@ class ChangingStep(KeyedStep):
     def select(self, rows: Batch, lines: list[ValueLine]) -> Batch:
         return rows.select([rows.layout.index(line.field or line.column) for line in lines])
 
+    def _sources(self, key: KeyLine, written: list[ValueLine]) -> set[str]:
+        return {(line.field or line.column).lower() for line in written if line.column.lower() == key.column.lower()}
+
     @cached_property
     def _steady_keys(self) -> list[KeyLine]:
         """Equalities that no write of this step can change: rows that differ in them cannot affect each other."""
 
         def is_steady(key: KeyLine) -> bool:
-            written = self.values if self.inserts else self.updated
-            sources = {
-                (line.field or line.column).lower() for line in written if line.column.lower() == key.column.lower()
-            }
+            sources = self._sources(key, self.values if self.inserts else self.updated)
             return sources == {key.field.lower()} or not (sources or self.inserts)
 
         return [line for line in self.keys if line.key.is_equality and is_steady(line)]
+
+    def decide(self, table: Table, rows: Batch, compared: list[ValueLine]) -> tuple[Batch, pl.DataFrame]:
+        """The first rows, as far as they can be planned together, and what `look_up` says of them."""
+        if self._steady_keys or rows.size == 1 or any(self._sources(key, self.updated) for key in self.keys):
+            rows, before = self.leading(table, rows)
+            return rows, self.look_up(table, rows, before, compared)
+        # No update changes which rows of the table a key finds, and their key columns tell those rows apart.
+        rows, width = rows.slice(0, _MOST_PROBED), len(compared)
+        columns = [*(line.column for line in compared), *(key.column for key in self.keys)]
+        positions, matches = table.match(columns, self.table_keys, rows.select(self.key_positions), _MOST_MATCHES)
+        first = positions.is_first_distinct()
+        found, stored = spread(matches.filter(first), positions.filter(first), rows.size)
+        differs = _differ(stored, self.select(rows, compared).converted(), found)
+        met = matches.frame[:, width:].with_columns(position=positions, writes=differs.gather(positions))
+        writer = pl.col("position").filter("writes").min().over(met.columns[:-2])
+        ends = [
+            met.select(pl.col("position").filter(writer < pl.col("position")).min()).item(),
+            met.select(pl.col("position").filter(pl.len().over("position") >= _MOST_MATCHES).min()).item(),
+            first_true(~found) + 1 if self.inserts else None,  # a new row may be found by any key
+        ]
+        size = max(min(end for end in [*ends, rows.size] if end is not None), 1)
+        return rows.slice(0, size), pl.DataFrame({"found": found, "differs": differs}).head(size)
 
     def leading(self, table: Table, rows: Batch, repeats_allowed: bool = True) -> tuple[Batch, pl.Series | None]:
         """The first rows, as far as they can be planned together; and for each, the last before it with its key."""
@@ -80,8 +114,8 @@ class ChangingStep(KeyedStep):
             return rows, None
         steady = self._steady_keys
         keys = self.database.bound(rows.select([rows.layout.index(line.field) for line in steady]))
-        types = [field.type for field in table.layout([line.column for line in steady])] if steady else []
-        size, before = independent_rows(keys, types, repeats_allowed and len(steady) == len(self.keys))
+        columns = table.layout([line.column for line in steady]) if steady else Layout()
+        size, before = independent_rows(keys, columns, repeats_allowed and len(steady) == len(self.keys))
         if before is not None:  # with "=", a null key finds nothing, not even what it inserted
             for at, line in enumerate(steady):
                 if line.key.comparator == "=":
@@ -90,8 +124,8 @@ class ChangingStep(KeyedStep):
 
     def look_up(self, table: Table, rows: Batch, before: pl.Series | None, compared: list[ValueLine]) -> pl.DataFrame:
         """For each row whether it is `found`, and whether it then `differs` from the first match."""
-        # Unless keys are whole numbers, the table's own show whether two different ones mean the same row.
-        doubtful = rows.size > 1 and self._has_doubtful_keys(rows.layout)
+        # Where keys are doubtful, the table's own show whether two different ones mean the same row.
+        doubtful = self.has_doubtful_keys(table, rows)
         shown = [line.column for line in self._steady_keys] if doubtful else []
         columns = [*(line.column for line in compared), *shown] or [self.keys[0].column]
         firsts = None if before is None else before.is_null().arg_true()
@@ -118,20 +152,37 @@ class ChangingStep(KeyedStep):
         message = "Entry to update with following key could not be found: "
         return {at: Problem(message + next(shown, ""), fields) for at in missing.arg_true()}
 
-    def _has_doubtful_keys(self, layout: Layout) -> bool:
-        return any(layout[at].type is not Type.INTEGER for at in self.key_positions)
+    def has_doubtful_keys(self, table: Table, rows: Batch) -> bool:
+        columns = [key.column for key in self.table_keys for _ in range(key.marks)]
+        return rows.size > 1 and bool(columns) and are_doubtful(rows.select(self.key_positions), table.layout(columns))
 
-    def insert(self, table: Table, rows: Batch) -> None:
-        table.insert([line.column for line in self.values], self.select(rows, self.values))
-
-    def update(self, table: Table, rows: Batch) -> None:
-        if rows.size:
-            changes = beside(self.select(rows, self.updated), rows.select(self.key_positions))
-            table.update([line.column for line in self.updated], self.table_keys, changes)
+    def write(self, table: Table, rows: Batch, chosen: dict[Verb, pl.Series], in_order: bool = False) -> None:
+        """All the chosen rows of one kind, then of the next; or in the rows' order, if that could show."""
+        lines = {"INSERT": self.values, "UPDATE": self.updated, "DELETE": []}
+        kinds = {verb: flags for verb, flags in chosen.items() if flags.any()}
+        in_order |= len(kinds) > 1 and (not self._steady_keys or any(map(table.minds_order, kinds)))
+        numbered = []
+        for verb, flags in kinds.items():
+            part, columns = rows.filter(flags), [line.column for line in lines[verb]]
+            keys, positions = ([], []) if verb == "INSERT" else (self.table_keys, self.key_positions)
+            values = beside(self.select(part, lines[verb]), part.select(positions))
+            if in_order:
+                numbered += zip(flags.arg_true(), table.statements(verb, columns, keys, values), strict=True)
+            elif verb == "INSERT":
+                table.insert(columns, values)
+            elif verb == "UPDATE":
+                table.update(columns, keys, values)
+            else:
+                table.delete(keys, values)
+        table.run([statement for _, statement in sorted(numbered, key=itemgetter(0))])
 
     def require_separate(self, table: Table, rows: Batch, inserted: pl.Series) -> None:
-        if rows.size > 1 and self.can_undo and self._has_doubtful_keys(rows.layout):
-            require_single_matches(table, self.table_keys, rows.select(self.key_positions).filter(inserted))
+        """A key that does not find the row it inserted may be inserted again, and another key may find that row."""
+        if self.can_undo and self._steady_keys and inserted.any() and self.has_doubtful_keys(table, rows):
+            keys = self.database.bound(rows.select(self.key_positions).filter(inserted))
+            lost = lost_keys(table, self.table_keys, keys) & ~has_null(keys)
+            if lost.any() and not inserted.all() and len(self._steady_keys) == len(self.keys):
+                raise Entangled
 
 
 def _as_column(values: Batch, at: int, stored: Batch, where: pl.Series) -> pl.Series:

@@ -47,10 +47,11 @@ class DatabaseLookup(DatabaseStep, StreamStep):
         return incoming.add(*(Field(line.field, line.type, origin=self.name) for line in self.returned))
 
     def prepare(self, incoming: Layout) -> None:
-        if not self.keys or not self.returned:
-            raise KettleError("it needs at least one key, and one column to return")
+        if not self.keys:
+            raise KettleError("no key is given to look up")
         self._table = table = Table(self.database, self.schema, self.table)
         self._keys, self._columns = [line.key for line in self.keys], [line.column for line in self.returned]
+        self._columns = self._columns or [self._keys[0].column]  # to learn only whether there is a match
         self._positions = key_positions(self.keys, incoming)
         key_columns = table.layout([key.column for key in self._keys])
         self._key_types = [key_columns[at].type for at, key in enumerate(self._keys) for _ in range(key.marks)]
@@ -58,7 +59,7 @@ class DatabaseLookup(DatabaseStep, StreamStep):
         keeps = self.variables.get(_USE_CHOSEN_TYPES, "").upper() in ("Y", "YES", "TRUE", "1")
         self._added = Layout(
             field if keeps or field.type is column.type else column.with_(name=field.name)
-            for field, column in zip(added, table.layout(self._columns), strict=True)
+            for field, column in zip(added, table.layout(self._columns), strict=False)
         )
         self.outgoing = Layout([*incoming, *self._added])
         self._defaults = [

@@ -58,9 +58,7 @@ class SynchronizeAfterMerge(ChangingStep):
 
     def carry_out(self, plan: Plan) -> Batch:
         rows, notes, table = plan.rows, plan.notes, self._table(plan.rows)
-        table.delete(self.table_keys, rows.select(self.key_positions).filter(notes["delete"]))
-        self.update(table, rows.filter(notes["update"]))
-        self.insert(table, rows.filter(notes["insert"]))
+        self.write(table, rows, {"DELETE": notes["delete"], "UPDATE": notes["update"], "INSERT": notes["insert"]})
         inserted = int(notes["insert"].sum())
         self.counters.input += (rows.size - inserted) * self.perform_lookup
         self.counters.output += inserted

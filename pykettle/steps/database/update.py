@@ -19,6 +19,7 @@ class Update(ChangingStep):
 
     error_code = "UPD001"
     inserts = False
+    _in_order = False
 
     @cached_property
     def updated(self) -> list[ValueLine]:
@@ -32,17 +33,18 @@ class Update(ChangingStep):
         self._table = self.table_named(self.schema, self.table)
 
     def plan(self, rows: Batch) -> Plan:
-        rows, before = self.leading(self._table, rows)
-        if self.skip_lookup:
+        if self.skip_lookup:  # nothing is read, so rows that might meet need only be written in their order
+            apart, _ = self.leading(self._table, rows)
+            self._in_order = apart.size < rows.size or self.has_doubtful_keys(self._table, rows)
             notes = pl.DataFrame({name: rows.constant(True, Type.BOOLEAN) for name in ("found", "differs")})
         else:
-            notes = self.look_up(self._table, rows, before, self.values)
+            rows, notes = self.decide(self._table, rows, self.values)
         problems = {} if self.ignore_missing else self.not_found(rows, ~notes["found"])
         return Plan(rows, notes.with_columns(notes["differs"].cast(pl.Int64).alias("writes")), problems)
 
     def carry_out(self, plan: Plan) -> Batch:
         rows, found = plan.rows, plan.notes["found"]
-        self.update(self._table, rows.filter(plan.notes["differs"]))
+        self.write(self._table, rows, {"UPDATE": plan.notes["differs"]}, self._in_order)
         self.counters.input += rows.size
         self.counters.updated += int(plan.notes["writes"].sum())
         rows = rows.extended(self.outgoing, [found]) if self.found_field else rows
