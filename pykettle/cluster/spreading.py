@@ -15,6 +15,7 @@ from pykettle.cluster.bundle import Bundle, shared_objects
 from pykettle.cluster.cluster import Cluster
 from pykettle.engine import Result
 from pykettle.engine.hooks import Hooks
+from pykettle.engine.logged import Logged
 from pykettle.engine.preflight import components_below
 from pykettle.engine.scope import Scope
 from pykettle.engine.variables import unresolved
@@ -162,7 +163,7 @@ class _Turns:
 
 
 def _context_of(entry: ChildEntry, result: Result, bundle: Bundle) -> "Context":
-    from pykettle.cluster.turn import Context, spaces_of
+    from pykettle.cluster.turn import Context, JobAbove, spaces_of
 
     run, jobs = entry.run, [*reversed(entry.scope.jobs_above), entry.scope]
     conventions = run.conventions
@@ -172,7 +173,9 @@ def _context_of(entry: ChildEntry, result: Result, bundle: Bundle) -> "Context":
     options = replace(options, locale=conventions.locale, timezone=conventions.zone, encoding=conventions.encoding)
     options.working_folder = run.path(".")
     spaces = [{"KETTLE_SHARED_OBJECTS": shared_objects(entry), **space} for space in spaces_of(entry)]
-    calls = [(job.definition.path, job.passed_parameters, list(job.arguments)) for job in jobs]
+    calls = [
+        JobAbove(job.definition.path, job.passed_parameters, [*job.arguments], job.service(Logged)) for job in jobs
+    ]
     return Context(
         uuid.uuid4().hex,
         bundle,

@@ -3,14 +3,17 @@
 import threading
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from distributed import Client, Event, Worker, get_client, get_worker
 
+from pykettle.api.log_tables import LogTables
 from pykettle.api.recorder import Recorder, StepKey
 from pykettle.cluster.bundle import Bundle
 from pykettle.engine import Entry, Result
 from pykettle.engine.job import JobRun
 from pykettle.engine.log import Level, LogLine
+from pykettle.engine.logged import Logged
 from pykettle.engine.options import Options
 from pykettle.engine.registry import entries
 from pykettle.engine.result import Counters
@@ -27,6 +30,13 @@ _POLL_SECONDS = 0.3
 START_MORE, GO_ON = "start more", "go on"  # flags; so is the number of each turn that has yet to begin
 
 
+class JobAbove(NamedTuple):
+    path: Path
+    parameters: dict[str, str]
+    arguments: list[str | None]
+    logged: Logged
+
+
 @dataclass(frozen=True)
 class Context:
     """What all turns of one entry share."""
@@ -35,7 +45,7 @@ class Context:
     bundle: Bundle
     options: Options
     level: Level
-    jobs: list[tuple[Path, dict[str, str], list[str | None]]]  # from the root job down: file, parameters, arguments
+    jobs: list[JobAbove]  # from the root job down
     entry: str
     spaces: list[dict[str, str]]  # the variables of the run, of each job and of the entry
     previous: Result
@@ -65,7 +75,7 @@ def take_turn(context: Context, number: int, row: Batch) -> Report:
     if not context.flag(START_MORE).is_set():
         return Report()
     report, recorder, worker = Report(), Recorder(capture=False), get_worker()
-    options = replace(context.options, hooks=[recorder], log=[report.log.append], level=context.level)
+    options = replace(context.options, hooks=[LogTables(), recorder], log=[report.log.append], level=context.level)
     run = context.bundle.run_on_copies(options, Path(worker.local_directory))
     ended, go_on = threading.Event(), context.flag(GO_ON)
 
@@ -111,8 +121,9 @@ def _run(context: Context, run: Run, row: Batch, report: Report) -> Result:
 def _entry_in_its_place(context: Context, run: Run) -> ChildEntry:
     """Under stand-ins for the jobs above it, which hold their variables but never run."""
     caller = None
-    for path, parameters, arguments in context.jobs:
+    for path, parameters, arguments, logged in context.jobs:
         job = JobRun(run, run.load(run.file_of(run.path(str(path))) or path), Call(caller, None, parameters, arguments))
+        vars(job.service(Logged)).update(vars(logged))
         caller = Entry().attached(job, EntryDefinition(), job.variables)
     node = job.definition.find_entry(context.entry)
     assert node

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from pykettle.api.log_tables import LogTables
 from pykettle.db.connection import UndefinedConnection, resolve
 from pykettle.engine import Step
 from pykettle.engine.component import Component
 from pykettle.engine.preflight import refusals_of
 from pykettle.engine.scope import Scope
 from pykettle.engine.variables import unresolved
-from pykettle.errors import KettleError, Unsupported, explain
+from pykettle.errors import KettleError, Refusal, Unsupported, explain
 from pykettle.files.paths import UnmappedPath
 from pykettle.migrate.likely_bugs import likely_bugs
 from pykettle.migrate.nearby import Moved, find_nearby
@@ -82,14 +83,13 @@ def _examine(scope: Scope, examined: Examined) -> None:
         passwords += _stored_passwords(connection, f"connection [{connection.name}]")
     for parameter in scope.definition.parameters:
         passwords += _stored_passwords(parameter, f"parameter [{parameter.name}]")
+    for refusal in LogTables().refusals(scope):
+        findings.append(_unsupported(refusal, "its log table"))
     for component in scope.components():
         if isinstance(component, Step) and component.copy_number:
             continue
         where = f"{component.kind} [{component.name}]"
-        for refusal in refusals_of(component):
-            findings.append(
-                Finding("unsupported", refusal.topic, where, f"pykettle does not support {refusal.feature}")
-            )
+        findings += (_unsupported(refusal, where) for refusal in refusals_of(component))
         for tag in unrecognised_settings(component.node, type(component)):
             message = f"pykettle does not read the setting <{tag}>; if Kettle 9.3 does, the results may differ"
             findings.append(Finding("unrecognised-setting", f"{component.node.type} <{tag}>", where, message))
@@ -104,6 +104,10 @@ def _examine(scope: Scope, examined: Examined) -> None:
     hide = scope.log.secrets.hide
     examined.findings += passwords
     examined.findings += dict.fromkeys(Finding(f.kind, hide(f.feature), f.where, hide(f.message)) for f in findings)
+
+
+def _unsupported(refusal: Refusal, where: str) -> Finding:
+    return Finding("unsupported", refusal.topic, where, f"pykettle does not support {refusal.feature}")
 
 
 def _stored_passwords(settings: Settings, where: str) -> Iterator[Finding]:

@@ -97,11 +97,16 @@ def _outside(components: list[Component]) -> Iterator[str]:
 
 def _databases(components: list[Component]) -> Iterator[str]:
     connections: dict[str, tuple[str, dict[str, dict[str, None]]]] = {}  # a name, and its tables with their columns
+
+    def tables_of(connection: str) -> dict[str, dict[str, None]]:
+        return connections.setdefault(connection.strip().lower(), (connection.strip(), {}))[1]
+
     for each in components:
-        for name in each.with_role("connection"):
-            _, tables = connections.setdefault(name.strip().lower(), (name.strip(), {}))
+        for tables in map(tables_of, each.with_role("connection")):
             for table in dict.fromkeys(use.name for use in uses_of(each) if use.kind == "table"):
                 tables.setdefault(table, {}).update(dict.fromkeys(columns_of(each, table)))
+        for log in (log for log in each.scope.definition.log_tables if log.connection and log.table):
+            tables_of(each.substitute(log.connection))[log.table] = dict.fromkeys(log.columns.values())
     for name, tables in connections.values():
         yield f"\n[databases.{_quoted(name)}]"
         if tables:

@@ -13,6 +13,8 @@ from distributed import Client
 from pykettle.cluster import spread
 from pykettle.migrate.conversion import convert
 from pykettle.migrate.survey import kettle_files
+from tests.database.test_log_tables import info, make, tables
+from tests.job_kit import give_rows
 from tests.kit import entry, fields, grid, step
 
 HERE = "${Internal.Entry.Current.Directory}"
@@ -202,3 +204,17 @@ def test_no_process_outlives_a_run_on_local_workers(plain_lab, ending):
     for child in children:
         with suppress(psutil.NoSuchProcess):
             assert child.status() == psutil.STATUS_ZOMBIE or child.wait(10) is None
+
+
+def test_children_on_workers_write_their_log_tables(plain_lab, scheduler, sqlite):
+    make(sqlite, "job", "trans")
+    sqlite.execute("INSERT INTO job_log (id_job) VALUES (41)")
+    note = step("note", "RowsToResult")
+    logs = {"info": {"log": tables("trans")}, "connection": sqlite.connection()}
+    plain_lab.transformation(info("job batch ID"), note, name="child", **logs)
+    each = entry("each", "TRANS", filename=f"{HERE}/child.ktr", exec_per_row=True)
+    rows = give_rows(plain_lab, "a", 1, 2, 3)
+    job = plain_lab.job(rows, each, connection=sqlite.connection(), pass_batchid=True, **tables("job"))
+    outcome = start(plain_lab, job, scheduler=scheduler).wait(120).check()
+    assert sqlite.rows("trans_log", "id_batch, status") == [(0, "end"), (1, "end"), (2, "end")]
+    assert outcome.rows == [{"f0": 42}]

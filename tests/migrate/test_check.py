@@ -102,3 +102,9 @@ KEY = step("key", "Constant", fields=fields({"name": "k", "type": "String"}))
 def test_what_only_a_run_can_tell_is_no_likely_bug(plain_lab, steps, hops):
     plain_lab.transformation(*steps, hops=hops)
     assert found(plain_lab) == []
+
+
+def test_a_log_table_that_a_run_refuses_blocks_the_file(plain_lab):
+    log = {"log": {"trans-log-table": {"connection": "db", "table": "runs"}}}
+    file = plain_lab.transformation(grid("in", "a", 1), info=log, connection={"name": "db", "type": "H2"})
+    assert found(plain_lab) == [("unsupported", plain_lab.run(file).refusals[0].topic)]

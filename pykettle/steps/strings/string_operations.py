@@ -57,6 +57,8 @@ class Operations(Rewrite):
         "carriage return (CR)", "line feed (LF)", "carriage return  & line feed", "horizontal tab", "space",
     ] = setting("remove_special_characters", inject="REMOVE_SPECIAL_CHARACTERS")  # fmt: skip
 
+    ignores = ("replace_string",)
+
     def rewritten_field(self, source: Field) -> Field:
         length = source.length if self.padding == "none" else max(source.length, self.padded_length)
         return source.converted.with_(length=length)
