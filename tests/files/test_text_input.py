@@ -34,7 +34,7 @@ def test_csv(lab, content, settings, expected):
         ('a,b\n1,2\n3,"x\n4,5\n', "line 3: a"),
         (b"a,b\n1,2\n3,\xd6\xd0\n", "line 3: the bytes d6 are not"),
         ("a,b\n1,2\n".encode("utf-16-le"), "line 1: every second byte is zero"),
-        (gzip.compress(b"a,b\n"), "line 1: this is a workbook or a compressed file"),
+        (gzip.compress(b"a,b\n", mtime=0), "line 1: this is a workbook or a compressed file"),
         ('a,b\n1,"x\ny"\nz,2\n', "line 4: field 'a'"),
     ],
 )
