@@ -26,7 +26,13 @@ def test_an_empty_cell_is_null_but_is_written_as_blanks(lab):
     assert (lab.folder / "out.txt").read_text() == "x;1\n;   \nshort;\n"
 
 
-def test_an_empty_cell_adds_nothing(lab):
+def test_an_empty_cell_is_null_to_the_calculator(lab):
     line = {"field_name": "sum", "calc_type": "ADD", "field_a": "a", "field_b": "b", "value_type": "Integer"}
     read = lazy(lab, "1,2\n,3\n4,\n,\n5\n", "a Integer, b Integer")
-    assert [row[-1] for row in lab.rows(read, step("add", "Calculator", calculation=line))] == [3, 3, 4, None, None]
+    assert [row[-1] for row in lab.rows(read, step("add", "Calculator", calculation=line))] == [
+        3,
+        None,
+        None,
+        None,
+        None,
+    ]

@@ -13,6 +13,7 @@ AS_TEXT = step("as text", "SelectValues", fields={"meta": {"name": "n", "type": 
     ("counting", "line"),
     [
         (step("count", "Sequence", valuename="n", use_counter=True, start_at=1, increment_by=1, max_value=9), "7;1"),
+        (step("count", "CloneRow", nrclones=0, addclonenum=True, clonenumfield="n"), "7;0"),
         (step("count", "GroupBy", fields=COUNT), "1"),
         (step("count", "MemoryGroupBy", fields=COUNT), "1"),
         (step("count", "GroupBy", fields=COUNT, all_rows=True), "7;1         "),

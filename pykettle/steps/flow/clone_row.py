@@ -18,7 +18,7 @@ class CloneRow(StreamStep):
 
     def layout(self, incoming: Layout) -> Layout:
         added = [Field(self.flag_field, Type.BOOLEAN)] * self.add_flag
-        added += [Field(self.number_field, Type.INTEGER, 10, 0)] * self.add_number
+        added += [Field(self.number_field, Type.INTEGER, precision=0)] * self.add_number
         if not all(field.name for field in added):
             raise KettleError("the field for the clone flag or the clone number has no name")
         return incoming.add(*added)

@@ -16,12 +16,6 @@ from pykettle.values.columns import only
 class Operand:
     field: Field
     column: pl.Series
-    stored: pl.Series | None = None  # the cells of a lazy field
-
-    @property
-    def is_given(self) -> pl.Series:
-        """Not null before conversion, as an empty text or an empty lazy cell is not."""
-        return (self.column if self.stored is None else self.stored).is_not_null()
 
     @property
     def type(self) -> Type:

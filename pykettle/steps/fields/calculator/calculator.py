@@ -101,8 +101,7 @@ class Calculator(MapStep):
             field = self._fields[at := self._fields.index(name)]
             if at not in columns:  # a line that is yet to come is null
                 columns[at] = batch.column(at) if at < len(batch.layout) else batch.constant(None, field.type)
-            is_lazy = at < len(batch.layout) and batch.layout[at].stored_as
-            return Operand(field, columns[at], batch.raw(at) if is_lazy else None)
+            return Operand(field, columns[at])
 
         added = []
         for at, line in enumerate(self.lines, len(batch.layout)):

@@ -33,12 +33,11 @@ def _cast(column: pl.Series, source: Type, target: Type) -> pl.Series:
 def _sum(call: Call, count: int) -> Outcome:
     type = call.a.type if call.a.type in (Type.STRING, Type.BOOLEAN) else call.numeric_type
     total, *others = call.values(*[type] * count)
-    for other in others:
-        total = total | other if type is Type.BOOLEAN else add(total, other, type)
-    if count == 2 and type is not Type.STRING and total.has_nulls():  # an empty text or lazy cell adds nothing
-        for given, empty in (call.a, call.b), (call.b, call.a):
-            if empty.type is Type.STRING or empty.stored is not None:
-                total = total.fill_null(given.where(empty.is_given & total.is_null()).to(type))
+    for operand, other in zip(call.operands[1:], others, strict=False):
+        result = total | other if type is Type.BOOLEAN else add(total, other, type)
+        if count == 2 and operand.type is Type.STRING:  # an empty text adds nothing
+            result = result.fill_null(only(total, operand.column.is_not_null()))
+        total = result
     return Outcome(type, total, any(operand.type is Type.STRING for operand in call.operands[:count]))
 
 
