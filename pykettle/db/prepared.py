@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import polars as pl
 
 from pykettle.db.columns import stored
-from pykettle.db.session import POSITION, Session, Statement
+from pykettle.db.session import POSITION, Session, Statement, Verb
 from pykettle.db.statements import Statements
 from pykettle.values import Batch, Field, Type
 
@@ -21,6 +21,7 @@ class PreparedSession(Session):
     ping: ClassVar[str] = ""  # a query that does nothing; without one, a session is never used again
     # The statements that leave nothing behind in a session: no setting, temporary table or lock.
     traceless: ClassVar[re.Pattern[str]] = re.compile(r"\s*(SELECT|WITH)\b(?!.*\bINTO\b)", re.IGNORECASE | re.DOTALL)
+    triggers: ClassVar[str] = ""  # a query for those of a table, whose name is given as a literal in upper case
     savepoint: tuple[str, str, str] = ("", "", "")  # how to set one, to go back to it, and to release it
     _is_clean = True
 
@@ -49,6 +50,17 @@ class PreparedSession(Session):
 
     def prepare_writes(self, table: str) -> bool:
         return bool(self.savepoint[0])
+
+    def minds_order(self, table: str, verb: Verb) -> bool:
+        """Any trigger counts, on a table of that name in any schema."""
+        if self.triggers:
+            name = re.findall(r'"[^"]*"|\[[^]]*]|[^.]+', table)[-1].strip('"[]').upper()
+            try:
+                return self.query_all(Statement(self.triggers.format(self.quoted_text(name)))).size > 0
+            except self.driver_error as error:
+                if self.failure(error).fatal:
+                    raise
+        return super().minds_order(table, verb)
 
     def series(self, values: Sequence[Any], field: Field) -> pl.Series:
         first = next((value for value in values if value is not None), None)

@@ -168,6 +168,10 @@ class Session:
         """Called before a step writes to a table. Tells whether `undo` takes such writes back."""
         return True
 
+    def defers_checks(self, table: str) -> bool:
+        """Whether a commit can fail on one of the table's constraints."""
+        return False
+
     def minds_order(self, table: str, verb: Verb) -> bool:
         """Whether a trigger or a constraint could tell a bulk write from a statement for each row.
 

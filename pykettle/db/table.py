@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import accumulate, compress
 
 import polars as pl
@@ -113,6 +114,11 @@ class Table:
     def execute(self, sql: str) -> None:
         with self.database.working(sql) as session:
             session.execute(Statement(sql))
+
+    @cached_property
+    def defers_checks(self) -> bool:
+        with self.database.working() as session:
+            return session.defers_checks(self.name)
 
     def minds_order(self, verb: Verb) -> bool:
         """Whether such writes must go as a statement for each row, because of a trigger or a constraint."""

@@ -104,3 +104,16 @@ def test_other_threads_run_while_postgresql_is_silent(lab, postgresql):
             time.sleep(0.01)
         assert holder.exec_driver_sql("SELECT pg_advisory_unlock(7)").scalar()
     execution.wait(60).check()
+
+
+def test_a_join_calls_a_volatile_function_for_each_row(lab, postgresql):
+    postgresql.execute("DROP SEQUENCE IF EXISTS s", "CREATE SEQUENCE s")
+    sql = "SELECT (SELECT nextval('s')) WHERE ? >= 0"
+    run = step("run", "DBJoin", connection="db", sql=sql, parameter=fields({"name": "id"}))
+    assert lab.rows(numbers(range(40)), run, connection=postgresql.connection()) == [(id, id + 1) for id in range(40)]
+
+
+def test_mysql_takes_jdbcs_call_and_a_stale_parameter_step(lab, mariadb):
+    mariadb.execute("CREATE OR REPLACE PROCEDURE r(a INT) SELECT a + 1")
+    read = table_input("{ call r(1) }", lookup="a step that was deleted")
+    assert lab.rows(read, step("end", "Dummy"), connection=mariadb.connection()) == [(2,)]

@@ -99,3 +99,16 @@ def test_sqlite_gives_the_text_in_a_boolean_column(lab, sqlite):
     sqlite.table("t", "b BOOLEAN", "'N'", "'Y'")
     found = lab.rows(table_input("SELECT b FROM t"), step("end", "Dummy"), connection=sqlite.connection())
     assert found == [("N",), ("Y",)]
+
+
+def test_a_deferred_constraint_loses_only_its_own_commit(lab, postgresql):
+    postgresql.table("t", "id INT UNIQUE DEFERRABLE INITIALLY DEFERRED")
+    given = grid("rows", "id Integer", *range(35), 3, *range(35, 50))
+    lab.failure(given, table_output(commit=10), connection=postgresql.connection())
+    assert postgresql.rows("t") == [(id,) for id in range(30)]
+
+
+def test_an_error_in_batch_mode_has_its_own_code(lab, mariadb):
+    mariadb.table("t", "id INT PRIMARY KEY")
+    outcome = with_error_hop(lab, mariadb, grid("rows", "id Integer", 1, 1), table_output(use_batch=True))
+    assert rows(outcome.check(), "bad") == [(1, "TOP0002")]

@@ -29,7 +29,8 @@ def test_only_the_bad_rows_take_the_error_hop(lab, server):
     written[30] = (30, None)
     outcome = with_error_hop(lab, server, grid("rows", PAIR, *written), table_output(commit=10, use_batch=True)).check()
     bad = [written[at] for at in (30, 60, 101, 102)]
-    assert rows(outcome, "bad") == [(*row, "TOP001") for row in bad]
+    code = "TOP001" if server.kind == "postgresql" else "TOP0002"  # there Kettle gives up its batch mode
+    assert rows(outcome, "bad") == [(*row, code) for row in bad]
     assert rows(outcome, "good") == server.rows("t") == [row for row in written if row not in bad]
 
 

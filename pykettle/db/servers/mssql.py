@@ -46,6 +46,7 @@ class SQLServer(ODBC):
         "VIEW": _OBJECTS.format("'V'"),
         "PROCEDURE": "SELECT '', name FROM sys.objects WHERE type IN ('FN', 'P') ORDER BY 2",
     }
+    triggers = "SELECT name FROM sys.triggers WHERE UPPER(OBJECT_NAME(parent_id)) = N{}"
     primary_keys = """SELECT k.TABLE_SCHEMA, k.TABLE_NAME, k.COLUMN_NAME FROM INFORMATION_SCHEMA.KEY_COLUMN_USAGE k
         JOIN INFORMATION_SCHEMA.TABLE_CONSTRAINTS c
         ON c.CONSTRAINT_SCHEMA = k.CONSTRAINT_SCHEMA AND c.CONSTRAINT_NAME = k.CONSTRAINT_NAME

@@ -34,6 +34,12 @@ _RESET_CONNECTION = 0x1F
 # A full disk, a shutdown, a lock's timeout, a deadlock, an interruption, a killed connection.
 _NOT_THE_ROWS_FAULT = {1021, 1053, 1114, 1152, 1153, 1205, 1213, 1317, 1927, 1969, 3024, *range(2000, 3000)}
 _SETS_CHARACTERS = re.compile(r"SET\s+\S*(NAMES|CHARSET|(SESSION )?CHARACTER.SET)(?!.*utf8mb4)", re.IGNORECASE)
+_JDBC_CALL = re.compile(r"\s*\{\s*(call\b.*)}[;\s]*", re.IGNORECASE | re.DOTALL)
+
+
+def _unescaped(sql: str) -> str:
+    """The server reads JDBC's other escapes by itself."""
+    return found[1] if (found := _JDBC_CALL.fullmatch(sql)) else sql
 
 
 class MySQLLink(LiteralSession):
@@ -138,7 +144,7 @@ class MySQLLink(LiteralSession):
 
     def execute(self, statement: Statement) -> int:
         self._limit_rows(0)
-        changed = self.driver.query(statement.sql)
+        changed = self.driver.query(_unescaped(statement.sql))
         self._finish()
         if _SETS_CHARACTERS.match(statement.sql):  # the text that we send and read stays UTF-8
             self.driver.query("SET NAMES utf8mb4")
@@ -150,7 +156,7 @@ class MySQLLink(LiteralSession):
 
     def fetch(self, statement: Statement, limit: int = 0) -> tuple[list[Column], Rows]:
         self._limit_rows(limit)
-        self.driver.query(statement.sql, unbuffered=True)
+        self.driver.query(_unescaped(statement.sql), unbuffered=True)
         while not self.driver._result.field_count and self.driver._result.has_next:
             self.driver.next_result(unbuffered=True)
         if not self.driver._result.field_count:

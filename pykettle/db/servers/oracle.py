@@ -54,6 +54,7 @@ class Oracle(PreparedSession):
         "PROCEDURE": """SELECT DISTINCT NULL, NVL2(package_name, package_name || '.', NULL) || object_name
             FROM user_arguments ORDER BY 2""",
     }
+    triggers = "SELECT trigger_name FROM all_triggers WHERE UPPER(table_name) = {}"
     primary_keys = """SELECT owner, table_name, column_name FROM all_constraints
         JOIN all_cons_columns USING (owner, table_name, constraint_name)
         WHERE constraint_type = 'P' ORDER BY position"""

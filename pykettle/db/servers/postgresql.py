@@ -1,6 +1,7 @@
 """PostgreSQL and its relatives. Rows travel by COPY, or as arrays."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -104,6 +105,10 @@ class PostgreSQL(PipelinedLink):
 
     # Many rows at once
 
+    def defers_checks(self, table: str) -> bool:
+        sql = f"SELECT 1 FROM pg_trigger WHERE tgrelid = {quoted(table)}::regclass AND tginitdeferred"
+        return self.has_bulk_paths and bool(self._run(sql).ntuples)
+
     def minds_order(self, table: str, verb: Verb) -> bool:
         """Foreign keys are triggers too, and count if they lead to the same table."""
         if not self.has_bulk_paths:
@@ -125,6 +130,8 @@ class PostgreSQL(PipelinedLink):
 
     def _lateral(self, sql: str, rows: Batch, limit: int) -> str | None:
         """One query that runs `sql` for each row, if it is one that can stand inside another."""
+        if self._is_volatile(sql):
+            return None
         each = f"SELECT * FROM ({self.on_staged(self._as_subquery(sql))}) pykettle_q LIMIT {limit or 'ALL'} OFFSET 0"
         joined = f"SELECT pykettle_r.*, {STAGED_POSITION} FROM {self._staged(sql, rows)}, LATERAL ({each}) pykettle_r"
         if self.in_transaction:
@@ -138,6 +145,15 @@ class PostgreSQL(PipelinedLink):
         if self.in_transaction:
             self._run("RELEASE SAVEPOINT pykettle_trial")
         return joined or None
+
+    def _is_volatile(self, sql: str) -> bool:
+        """A function such as nextval must be called for each row, and what it writes committed for each."""
+        if not (names := re.findall(r'(\w+)"?\s*\(', sql.lower())):
+            return False
+        listed = ", ".join(map(quoted, names))
+        return bool(
+            self._run(f"SELECT 1 FROM pg_proc WHERE lower(proname) IN ({listed}) AND provolatile = 'v'").ntuples
+        )
 
     def insert(self, target: Statements, rows: Batch) -> None:
         if not self._in_bulk(rows):

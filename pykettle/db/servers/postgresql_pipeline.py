@@ -49,19 +49,24 @@ class PipelinedLink(PostgreSQLLink):
         if hurried:
             usual = self._run("SHOW synchronous_commit").get_value(0, 0).decode()
             self._run("SET synchronous_commit = off")
+        chain = [b"COMMIT AND CHAIN"] if pq.server_version >= 120000 else [b"COMMIT", b"BEGIN"]
+        between = chain if commits else []
+        if commits:
+            self.begin()
         skipped = self._open_pipeline()
         for sql in encoded:
-            for command in (b"BEGIN", sql, b"COMMIT") if commits else (sql,):
+            for command in sql, *between:
                 pq.send_query_params(command, None)
         results = self._close_pipeline()
-        if commits and pq.transaction_status != idle:
-            self._run("ROLLBACK")
+        if commits:
+            self._run("ROLLBACK")  # of the one that failed, or of an empty one after the last
         if hurried:
             self._run(f"SET synchronous_commit = {usual}; {_WRITE_NOTHING}")
         checked = map(self._checked, results)
         for _ in range(skipped):
             next(checked)
-        yield from (result for _, result, _ in zip(checked, checked, checked, strict=True)) if commits else checked
+        for result, *_ in zip(*[checked] * (1 + len(between)), strict=True):
+            yield result
 
     @cached_property
     def _can_hurry(self) -> bool:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import Any, ClassVar, TypeVar
 from urllib.parse import parse_qsl
 
@@ -165,12 +165,13 @@ class SQLite(Session):
     def execute_each(self, statements: list[Statement], share_commit: bool = False) -> Iterator[int]:
         """No other writer could get in between anyway."""
         for together, run in runs(statements, CHANGE.match, len(statements)):
-            if together and not self.driver.in_transaction and not self._defers_checks():
+            if together and not self.driver.in_transaction and not self.defers_checks(""):
                 yield from self._in_one_commit(run)
             else:
                 yield from map(self.execute, run)
 
-    def _defers_checks(self) -> bool:
+    def defers_checks(self, table: str) -> bool:
+        """For any table of the file."""
         sql = "SELECT 1 FROM sqlite_master, pragma_foreign_keys WHERE foreign_keys AND sql LIKE '%DEFERRED%'"
         return bool(self.execute(Statement(sql)))
 
@@ -212,7 +213,7 @@ class SQLite(Session):
 
     def fetch(self, statement: Statement, limit: int = 0) -> tuple[list[Column], Rows]:
         """A column has its declared type; an expression, that of its first values."""
-        sql = statement.sql if statement.parameters else _shape(statement.sql)
+        sql = _shape(statement)
         if sql not in self._declared:
             self._declared[sql] = self._declared_columns(statement.sql)
         cursor = self._executed(statement)
@@ -232,10 +233,11 @@ class SQLite(Session):
         return columns, rows()
 
     def fetch_each(self, statements: list[Statement], limit: int = 0) -> Iterator[Result]:
+        for shape, alike in groupby(statements, _shape):
+            yield from self._fetch_alike(shape, list(alike), limit)
+
+    def _fetch_alike(self, shape: str, statements: list[Statement], limit: int) -> Iterator[Result]:
         """While an expression has been nothing but null, its results wait for one that shows its type."""
-        if any(statement.sql != statements[0].sql for statement in statements):
-            yield from super().fetch_each(statements, limit)
-            return
         waiting: list[list[Any]] = []
         for done, (columns, rows) in enumerate(super().fetch_each(statements, limit), 1):
             if any(column.is_guessed for column in columns) and done < min(len(statements), _SAMPLE_ROWS):
@@ -243,7 +245,7 @@ class SQLite(Session):
                 continue
             yield from (Result(columns, each) for each in [*waiting, rows])
             waiting.clear()
-            if columns == self._declared.get(statements[0].sql):
+            if columns == self._declared.get(shape):
                 for statement in statements[done:]:
                     yield Result(columns, islice(self._executed(statement), limit or None))
                 return
@@ -301,9 +303,10 @@ class SQLite(Session):
         )
 
 
-def _shape(sql: str) -> str:
+def _shape(statement: Statement) -> str:
     """Without its literals, in which alone the queries for many rows differ. A quoted name might seem to hold one."""
-    return sql if '"' in sql or "`" in sql or "[" in sql else _LITERAL.sub("?", sql)
+    sql = statement.sql
+    return sql if statement.parameters or '"' in sql or "`" in sql or "[" in sql else _LITERAL.sub("?", sql)
 
 
 def _declared(name: str, declaration: str) -> Column | None:

@@ -98,9 +98,8 @@ class DynamicSqlRow(PerRowStep[_Answer]):
     def pass_on(self, rows: Batch, replies: list[_Answer]) -> None:
         assert self._added is not None
         found = [Batch.from_rows(self._added, [])]
-        for form, alike in groupby((each for each in replies if each.rows), lambda each: each[:2]):
-            found.append(
-                conformed(self._decoded(*form, list(chain.from_iterable(each.rows for each in alike))), self._added)
-            )
+        for (columns, as_written), alike in groupby((each for each in replies if each.rows), lambda each: each[:2]):
+            together = list(chain.from_iterable(each.rows for each in alike))
+            found.append(conformed(self._decoded(columns, as_written, together), self._added))
         positions = pl.Series([at for at, each in enumerate(replies) for _ in each.rows], dtype=pl.Int64)
         self.emit(joined(rows, positions, Batch.concat(found), range(rows.size * self.outer)))

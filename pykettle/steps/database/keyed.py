@@ -7,7 +7,7 @@ from typing import ClassVar
 import polars as pl
 
 from pykettle.db import Table
-from pykettle.db.session import Verb
+from pykettle.db.session import Statement, Verb
 from pykettle.engine import Settings, setting
 from pykettle.errors import KettleError
 from pykettle.steps.database.base import KeyLine, beside, key_positions, spread
@@ -161,7 +161,7 @@ class ChangingStep(KeyedStep):
         lines = {"INSERT": self.values, "UPDATE": self.updated, "DELETE": []}
         kinds = {verb: flags for verb, flags in chosen.items() if flags.any()}
         in_order |= len(kinds) > 1 and (not self._steady_keys or any(map(table.minds_order, kinds)))
-        numbered = []
+        numbered: list[tuple[int, Statement]] = []
         for verb, flags in kinds.items():
             part, columns = rows.filter(flags), [line.column for line in lines[verb]]
             keys, positions = ([], []) if verb == "INSERT" else (self.table_keys, self.key_positions)

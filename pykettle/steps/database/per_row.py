@@ -39,6 +39,7 @@ class PerRowStep(Generic[Reply], DatabaseStep, StreamStep):
         while at < batch.size and not (problems and self.first_fatal(batch, problems)):
             rows, started = batch.slice(at, min(self._reach, self.most_rows())), time.monotonic()
             replies: list[Reply] = []
+            failure: KettleError | OSError | None = None
             is_sent = False
             try:
                 with self.database.surviving() if self.error_hop and self.most_rows() == 1 else nullcontext():
@@ -50,8 +51,6 @@ class PerRowStep(Generic[Reply], DatabaseStep, StreamStep):
                     self._reach = rows.size // 2
                     continue
                 failure = error
-            else:
-                failure = None
             if replies:
                 self.pass_on(rows.slice(0, len(replies)), replies)
             at += len(replies)

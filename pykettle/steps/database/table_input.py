@@ -42,6 +42,8 @@ class TableInput(DatabaseStep, SourceStep):
     def open(self) -> None:
         if not self.sql.strip():
             raise KettleError("there is no SQL")
+        if not self.transformation.definition.find_step(self.parameter_step):  # Spoon leaves a deleted step's name
+            self.parameter_step = ""
         super().open()
 
     def produce(self) -> Iterable[Batch]:

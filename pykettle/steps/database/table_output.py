@@ -137,7 +137,8 @@ class TableOutput(WritingStep):
 
     def refused(self, row: Batch, error: KettleError) -> Problem | None:
         if self.error_hop or not self.survives_errors:
-            return Problem(str(error))
+            in_batch = self.emits_on_commit and self.database.session.reports_batch_errors
+            return Problem(str(error), code="TOP0002" if in_batch else None)
         if (count := self._warnings + 1) <= _MOST_WARNINGS:
             self.log.basic(f"{'FINAL ' * (count == _MOST_WARNINGS)}WARNING: Couldn't insert row into table: {error}")
         self._warnings = count

@@ -75,6 +75,7 @@ class WritingStep(DatabaseStep, StreamStep):
         self._statements: Counter[str] = Counter()
         self._unsent = self.spool()
         self._streak = 0 if self.survives_errors else 2**31
+        self._farthest = 2**31  # the most rows that are worth planning at once
 
     def table_named(self, schema: str, name: str) -> Table:
         if (schema, name) not in self._tables:
@@ -98,7 +99,7 @@ class WritingStep(DatabaseStep, StreamStep):
         at, end, suspects_end = 0, batch.size, 0
         while at < end:
             reach = (suspects_end - at) // 2 if at < suspects_end else self._streak * (self._streak >= _FEWEST_IN_BULK)
-            rows, writing = batch.slice(at, min(max(reach, 1), end - at)), False
+            rows, writing = batch.slice(at, min(max(reach, 1), self._farthest, end - at)), False
             try:
                 plan = self._planned(rows)
                 if fatal := plan.problems and self.first_fatal(batch, problems | _shifted(plan.problems, at)):
@@ -149,6 +150,9 @@ class WritingStep(DatabaseStep, StreamStep):
         due = (totals // interval != (totals - writes) // interval).arg_true()
         if not len(due):
             return 0
+        if len(due) > 1 and any(table.defers_checks for table in self._tables.values()):
+            self._farthest = max(2 * interval, _FEWEST_IN_BULK)
+            return due[0] + 1  # any of Kettle's commits might be the one that fails
         return due[-1] + 1 if writes.slice(due[-1] + 1).sum() else plan.rows.size  # rows that write nothing go along
 
     def _conclude(self, plan: Plan, written: Batch, commits: bool) -> None:
