@@ -223,7 +223,7 @@ class Settings:
                     yield declared, item
 
     def with_role(self, role: Role) -> list[str]:
-        found = []
+        found: list[str] = []
         for name, declared in self.declared.items():
             if role in declared.roles:
                 value = getattr(self, name)
