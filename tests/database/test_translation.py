@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 from decimal import Decimal
+from itertools import product
 
 import pytest
 
@@ -230,10 +231,12 @@ def first_column(lab, type, server, sql):
     ]
 
 
-@pytest.mark.parametrize("type", VALUES)
+_SAME_DIALECT = {("sqlite", "SQLITE"), ("postgresql", "POSTGRESQL"), ("mariadb", "MYSQL")}
+_PAIRS = [pair for pair in product(["sqlite", "postgresql", "mariadb"], VALUES) if pair not in _SAME_DIALECT]
+
+
+@pytest.mark.parametrize(("target", "type"), _PAIRS, indirect=["target"])
 def test_constructs_keep_their_meaning(plain_lab, target, type):
-    if dialects.BY_KETTLE_TYPE[type].title.lower() == target.kind:
-        pytest.skip("not translated")
     expected = {f"SELECT {sql} AS v FROM items WHERE id = 1": [value] for sql, value in VALUES[type].items()}
     expected |= QUERIES[type]
     found = {sql: first_column(plain_lab, type, target, sql) for sql in expected}

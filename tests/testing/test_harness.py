@@ -135,9 +135,8 @@ def test_a_job_and_its_set_up_may_be_written_for_another_database(project, new_t
     assert kettle.run("main.ktr").frame("read").rows() == [("?2",)]
 
 
+@pytest.mark.parametrize("server", ["sqlite", "postgresql", "mariadb"], indirect=True)
 def test_a_test_on_a_real_database_can_run_again(project, new_test, server):
-    if server.by_odbc:
-        pytest.skip("a test names its database by URL")
     project.transformation(step("read", "TableInput", connection="erp", sql="SELECT id, at_time, paid FROM Given_Rows"))
     row = {"id": 1, "at_time": datetime.datetime(1960, 1, 2, 3, 4, 5), "paid": True}
     for _ in range(1 if server.kind == "sqlite" else 2):
