@@ -31,6 +31,7 @@ from pykettle.db.statements import Statements
 from pykettle.values import Batch, Field, Type
 
 _FEWEST_JOINED = 16  # fewer rows each get their own plan, which suits a large page of a table better
+_COPIED_ROWS = 8192
 _OBJECTS = """SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
     WHERE relkind = '{}' AND nspname !~ '^pg_' AND nspname <> 'information_schema' ORDER BY 1, 2"""
 # Where COPY does what INSERT does, by the first version that can be asked.
@@ -171,15 +172,17 @@ class PostgreSQL(PipelinedLink):
             self._copy_in(target, pl.DataFrame(texts))
 
     def _copy_in(self, target: Statements, frame: pl.DataFrame) -> None:
-        data = io.BytesIO()
-        # Alone on its line, \. would end the data unless it is quoted.
-        frame.write_csv(data, include_header=False, quote_style="necessary" if frame.width > 1 else "non_numeric")
+        """In slices, so that the server stores one while the next is put into words."""
         self._send(f"COPY {target.into} FROM STDIN (FORMAT csv)")
         self.is_spoiled = True
-        data.seek(0)
-        while part := data.read(2**20):
-            self._pq.put_copy_data(part)
-            self._flush()
+        for rows in frame.iter_slices(_COPIED_ROWS):
+            data = io.BytesIO()
+            # Alone on its line, \. would end the data unless it is quoted.
+            rows.write_csv(data, include_header=False, quote_style="necessary" if frame.width > 1 else "non_numeric")
+            data.seek(0)
+            while part := data.read(2**20):
+                self._pq.put_copy_data(part)
+                self._flush()
         self._pq.put_copy_end()
         list(self._results())
 
