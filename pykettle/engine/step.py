@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, cast
 
@@ -10,7 +12,7 @@ import polars as pl
 
 from pykettle.engine.board import Worker
 from pykettle.engine.channel import Channel
-from pykettle.engine.component import Component
+from pykettle.engine.component import Component, T
 from pykettle.engine.error_hop import ErrorHop
 from pykettle.engine.inputs import Input
 from pykettle.engine.outputs import Output
@@ -202,6 +204,15 @@ class Step(Component):
             yield Batch.from_rows(layout, held)
             raise
         yield Batch.from_rows(layout, held)
+
+    def ahead(self, items: Iterator[T]) -> Iterator[T]:
+        """The same items, each fetched in another thread while the one before it is worked on."""
+        with ThreadPoolExecutor(1, self.name) as fetcher:
+            fetch = partial(fetcher.submit, self.run.call, partial(next, items, None))
+            coming = fetch()
+            while (item := coming.result()) is not None:
+                coming = fetch()
+                yield item
 
     @property
     def memory_budget(self) -> int:

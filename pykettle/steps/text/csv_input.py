@@ -107,7 +107,7 @@ class CsvInput(SourceStep):
         if end is not None:
             text = self._part(file, start, end)
         skipped, row_number = int(self.header and not start), 1
-        for records in in_batches(reader.read(text), self.batch_rows(self.outgoing)):
+        for records in self.ahead(in_batches(reader.read(self.ahead(text)), self.batch_rows(self.outgoing))):
             if skipped and records.cells.height:
                 records, skipped = records.slice(1), 0
                 self.counters.input += 1
