@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from pykettle.engine.component import Component
 from pykettle.values import conventions
@@ -50,7 +50,7 @@ def run_process(
     try:
         status = owner.interruptibly(wait)
     except BaseException:
-        _end(process)
+        end_process(process)
         raise
     return status if status >= 0 else 128 - status  # as Java and the shell tell of a signal
 
@@ -61,7 +61,7 @@ def _read_lines(stream: IO[str], take: Callable[[str], object]) -> None:
             take(line.removesuffix("\n"))
 
 
-def _end(process: "subprocess.Popen[str]") -> None:
+def end_process(process: "subprocess.Popen[Any]") -> None:
     if os.name == "nt":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
         return

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, cast
 
@@ -207,11 +206,14 @@ class Step(Component):
 
     def ahead(self, items: Iterator[T]) -> Iterator[T]:
         """The same items, each fetched in another thread while the one before it is worked on."""
+
+        def fetch() -> T | None:
+            return next(items, None)
+
         with ThreadPoolExecutor(1, self.name) as fetcher:
-            fetch = partial(fetcher.submit, self.run.call, partial(next, items, None))
-            coming = fetch()
+            coming = fetcher.submit(self.run.call, fetch)
             while (item := coming.result()) is not None:
-                coming = fetch()
+                coming = fetcher.submit(self.run.call, fetch)
                 yield item
 
     @property

@@ -44,7 +44,11 @@ def test_piped_output_is_only_kettles_log(plain_lab):
             1,
             "main.kjb, entry [call]: there is no transformation",
         ),
-        (lambda lab: lab.transformation(step("read", "TableInput", connection="erp", sql="SELECT 1")), 3, '--connection "erp=URL"'),
+        (
+            lambda lab: lab.transformation(step("read", "TableInput", connection="erp", sql="SELECT 1")),
+            3,
+            '--connection "erp=URL"',
+        ),
         (
             lambda lab: lab.transformation(step("odd", "SapInput")),
             8,

@@ -27,7 +27,8 @@ class Sample(Settings):
 
 
 def test_settings_are_read_by_their_annotations_in_any_case():
-    text = "<s><OLDLABEL> a </OLDLABEL><on/><mode>safe</mode><lines><line><size>${N}</size><type>date</type></line><line><size>x</size></line></lines></s>"
+    text = "<s><OLDLABEL> a </OLDLABEL><on/><mode>safe</mode>"
+    text += "<lines><line><size>${N}</size><type>date</type></line><line><size>x</size></line></lines></s>"
     sample = Sample.from_xml(parse_xml(text.encode(), "")).resolved(lambda text, _: Variables(N="5").substitute(text))
     assert (sample.label, sample.on, sample.mode) == (" a ", True, "Safe")
     assert [(line.size, line.type) for line in sample.lines] == [(5, Type.DATE), (-1, Type.NONE)]

@@ -1,1 +1,1 @@
-"""A plain function as a step."""
+"""Steps that run users' Python."""
