@@ -7,6 +7,7 @@ library calls back on V8's own thread, which is all that a synchronous call need
 import ctypes
 import queue
 import struct
+import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -32,6 +33,7 @@ _HEADER = struct.Struct("iiq")  # the bytes in the window and in the whole messa
 _ASK, _BEGIN, _COLLECT = range(3)
 _WATCH_SECONDS = 0.05
 _GARBAGE = 128 * 2**20  # of typed arrays, which V8 may not have collected yet
+_STARTING = threading.Lock()  # V8's first isolate sets up memory for all, and aborts the process if two do so at once
 
 
 class Aborted(Exception):
@@ -52,9 +54,10 @@ class Isolate:
         self._request, self._reply = bytearray(), memoryview(b"")
         self._events: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._begun: deque[Future[bytes]] = deque()
-        self._v8: Any = init_mini_racer(flags=_FLAGS, ignore_duplicate_init=True)
         self._callback = MR_CALLBACK(self._called)
-        self._id = self._v8.mr_init_context(self._callback)
+        with _STARTING:
+            self._v8: Any = init_mini_racer(flags=_FLAGS, ignore_duplicate_init=True)
+            self._id = self._v8.mr_init_context(self._callback)
         self._v8.mr_set_hard_memory_limit(self._id, memory_bytes)
         knock = self._v8.mr_make_js_callback(self._id, _KNOCK)
         self._v8.mr_set_object_item(self._id, self._evaluate("globalThis"), self._string("knock"), knock)
