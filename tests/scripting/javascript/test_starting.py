@@ -1,25 +1,24 @@
-import subprocess
-import sys
-
-TOGETHER = """
+import time
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
 
-from pykettle.scripting.javascript.isolate import Isolate
+from py_mini_racer import init_mini_racer
 
-def start(_):
-    barrier.wait()
-    isolate = Isolate(bytes, 2**27)
-    isolate.run("1 + 1")
-    isolate.close()
-    return 1
-
-barrier = Barrier(8)
-print(sum(ThreadPoolExecutor(8).map(start, range(8))))
-"""
+from pykettle.scripting.javascript import isolate
 
 
-def test_copies_of_a_step_may_start_the_first_isolates_of_a_process_together():
-    for _ in range(3):
-        done = subprocess.run([sys.executable, "-c", TOGETHER], capture_output=True, text=True, check=False)
-        assert (done.returncode, done.stdout) == (0, "8\n"), done.stderr
+def test_isolates_are_made_one_at_a_time(monkeypatch):
+    """V8 aborts the process if its first two are made together, as copies of a step would."""
+    library = init_mini_racer(flags=isolate._FLAGS, ignore_duplicate_init=True)
+    make, events = library.mr_init_context, []
+
+    def slowly(callback):
+        events.append("begun")
+        time.sleep(0.02)
+        made = make(callback)
+        events.append("made")
+        return made
+
+    monkeypatch.setattr(library, "mr_init_context", slowly)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: isolate.Isolate(bytes, 2**27).close(), range(4)))
+    assert events == ["begun", "made"] * 4
