@@ -10,7 +10,6 @@ import sqlglot
 from sqlglot import TokenType, exp
 from sqlglot.errors import SqlglotError
 from sqlglot.parser import Parser
-from sqlglot.tokens import Tokenizer
 
 from pykettle.db.translation.dialects import DB2, MSSQL, Dialect, Undecided, Untranslatable
 
@@ -27,9 +26,9 @@ logging.getLogger("sqlglot").addHandler(logging.NullHandler())  # it warns of wh
 class _DB2(sqlglot.Dialect):
     NULL_ORDERING = "nulls_are_large"
 
-    class Tokenizer(Tokenizer):
+    class Tokenizer(sqlglot.Tokenizer):
         KEYWORDS: ClassVar[dict[str, TokenType]] = {
-            **Tokenizer.KEYWORDS,
+            **sqlglot.Tokenizer.KEYWORDS,
             "CURRENT DATE": TokenType.CURRENT_DATE,
             "CURRENT TIME": TokenType.CURRENT_TIME,
             "CURRENT TIMESTAMP": TokenType.CURRENT_TIMESTAMP,
@@ -37,7 +36,7 @@ class _DB2(sqlglot.Dialect):
             "VARGRAPHIC": TokenType.NVARCHAR,
         }
 
-    class Parser(Parser):
+    class Parser(sqlglot.Parser):
         def _parse_unary(self) -> Any:
             """An operand may be a labelled duration, as in CURRENT DATE - 1 DAY, or be followed by CONCAT."""
             follows_sign = self._prev and self._prev.token_type in (TokenType.PLUS, TokenType.DASH)
