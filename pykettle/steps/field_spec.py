@@ -27,3 +27,16 @@ class FieldSpec(Settings):
             grouping=self.grouping,
             currency=self.currency,
         )
+
+
+class InjectableFieldSpec(FieldSpec):
+    """For a step whose injection keys are the tags in capitals."""
+
+    name: str = setting("name", inject="NAME")
+    type: Type = setting("type", inject="TYPE")
+    format: str = setting("format", inject="FORMAT")
+    length: int = setting("length", default=-1, inject="LENGTH")
+    precision: int = setting("precision", default=-1, inject="PRECISION")
+    currency: str = setting("currency", inject="CURRENCY")
+    decimal: str = setting("decimal", inject="DECIMAL")
+    grouping: str = setting("group", inject="GROUP")

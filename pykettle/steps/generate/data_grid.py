@@ -3,19 +3,11 @@ from collections.abc import Iterable
 import polars as pl
 
 from pykettle.engine import Settings, SourceStep, setting, step
-from pykettle.steps.field_spec import FieldSpec
-from pykettle.values import Batch, Layout, Type, parse, parse_cells
+from pykettle.steps.field_spec import InjectableFieldSpec
+from pykettle.values import Batch, Layout, parse, parse_cells
 
 
-class GridField(FieldSpec):
-    name: str = setting("name", inject="NAME")
-    type: Type = setting("type", inject="TYPE")
-    format: str = setting("format", inject="FORMAT")
-    length: int = setting("length", default=-1, inject="LENGTH")
-    precision: int = setting("precision", default=-1, inject="PRECISION")
-    currency: str = setting("currency", inject="CURRENCY")
-    decimal: str = setting("decimal", inject="DECIMAL")
-    grouping: str = setting("group", inject="GROUP")
+class GridField(InjectableFieldSpec):
     set_empty_string: bool = setting("set_empty_string", inject="EMPTY_STRING")
     null_if: str = setting("field_null_if")
 

@@ -11,7 +11,7 @@ import polars as pl
 from pykettle.engine import Settings, setting, step
 from pykettle.errors import KettleError, explain
 from pykettle.files.paths import name_of, shown
-from pykettle.steps.field_spec import FieldSpec
+from pykettle.steps.field_spec import InjectableFieldSpec
 from pykettle.steps.file_cells import Failures, Repeater, converted, without
 from pykettle.steps.file_errors import TolerantFileStep
 from pykettle.steps.file_facts import FileFacts
@@ -31,15 +31,7 @@ _STRICT = {
 }
 
 
-class CellField(FieldSpec):
-    name: str = setting("name", inject="NAME")
-    type: Type = setting("type", inject="TYPE")
-    format: str = setting("format", inject="FORMAT")
-    length: int = setting("length", default=-1, inject="LENGTH")
-    precision: int = setting("precision", default=-1, inject="PRECISION")
-    currency: str = setting("currency", inject="CURRENCY")
-    decimal: str = setting("decimal", inject="DECIMAL")
-    grouping: str = setting("group", inject="GROUP")
+class CellField(InjectableFieldSpec):
     trim: Trim = setting("trim_type", inject="TRIM_TYPE")
     repeat: bool = setting("repeat", inject="REPEAT")
 
